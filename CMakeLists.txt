@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(Weft VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+add_compile_options(-Wall -Wextra -Wshadow -ffunction-sections -fdata-sections)
+add_compile_definitions(CL_TARGET_OPENCL_VERSION=300)
+foreach(version 1_0 1_1 1_2 2_0 2_1 2_2)
+    add_compile_definitions(CL_USE_DEPRECATED_OPENCL_${version}_APIS)
+endforeach()
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+include(cmake/LLVM.cmake)
+include(cmake/Layer.cmake)
+
+add_subdirectory(src/support)
+add_subdirectory(src/compiler)

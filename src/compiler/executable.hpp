@@ -1,0 +1,50 @@
+#pragma once
+
+#include "compiler/kernel_info.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace llvm {
+class LLVMContext;
+class Module;
+} // namespace llvm
+
+namespace weft::compiler {
+
+/// A complete program in neutral form. It is immutable, so any thread may use it.
+class Executable {
+public:
+    /// Throws CL_BUILD_PROGRAM_FAILURE, with the text for the build log, if the program calls an undefined function,
+    /// recurses or is past a limit.
+    explicit Executable(std::string bitcode);
+
+    [[nodiscard]] const std::string& bitcode() const { return bitcode_; }
+    [[nodiscard]] std::span<const KernelInfo> kernels() const { return kernels_; }
+
+    /// The size of the allocation that holds the program-scope variables; zero if there are none.
+    [[nodiscard]] std::size_t globalsBytes() const;
+    /// That allocation's first contents, were it at `address` on the device.
+    [[nodiscard]] std::vector<std::byte> initialGlobals(std::uint64_t address) const;
+
+    /// The text of the records that a launch appended to its WeftPrintfBuffer.
+    [[nodiscard]] std::string formatPrintf(std::span<const std::byte> records) const;
+
+    /// A spir64 module for one kernel, with its built-ins linked and nothing inlined or optimised.
+    ///
+    /// Its one external definition is `void @weft.kernel()`, which loads the arguments from __weft_launch(). It
+    /// declares only LLVM's intrinsics and builtins/primitives.h. Its global variables are all constants: local
+    /// variables are offsets from __weft_local_memory(), and program-scope ones from WeftLaunch::globals. Images,
+    /// samplers and events are plain pointers or integers, and all functions use the C calling convention.
+    [[nodiscard]] std::unique_ptr<llvm::Module> extract(const KernelInfo& kernel, llvm::LLVMContext& context) const;
+
+private:
+    std::string bitcode_;
+    std::vector<KernelInfo> kernels_;
+};
+
+} // namespace weft::compiler

@@ -1,0 +1,1 @@
+weft_layer(support fmt::fmt-header-only Threads::Threads)

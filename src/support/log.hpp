@@ -1,0 +1,21 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <string_view>
+
+namespace weft {
+
+/// Whether WEFT_LOG names `topic`.
+bool logging(std::string_view topic);
+
+/// Writes one line to standard error.
+void logLine(fmt::string_view format, fmt::format_args arguments);
+
+template <typename... Args>
+void log(std::string_view topic, fmt::format_string<const Args&...> format, const Args&... arguments) {
+    if (logging(topic))
+        logLine(format, fmt::make_format_args(arguments...));
+}
+
+} // namespace weft

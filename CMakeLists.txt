@@ -23,4 +23,5 @@ include(cmake/LLVM.cmake)
 include(cmake/Layer.cmake)
 
 add_subdirectory(src/support)
+add_subdirectory(src/builtins)
 add_subdirectory(src/compiler)

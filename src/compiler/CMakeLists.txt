@@ -1,2 +1,2 @@
-weft_layer(compiler weft_support weft_llvm)
+weft_layer(compiler weft_builtins weft_support weft_llvm)
 weft_precompile_llvm(weft_compiler)

@@ -1,0 +1,46 @@
+# The built-in library. Each .cl file becomes an archive of small bitcode modules, as does libclc; the archives are
+# merged, and weft_builtins embeds the result.
+
+find_program(WEFT_CLANG NAMES clang PATHS "${WEFT_LLVM_BIN_DIR}" NO_DEFAULT_PATH REQUIRED)
+find_file(WEFT_LIBCLC nvptx64--.bc PATHS /usr/lib/clc REQUIRED)
+
+# The packer runs only during the build, so it takes the shared LLVM, which is much quicker to link.
+weft_llvm_config(llvm_shared --link-shared --libfiles)
+add_executable(weft-pack-builtins archive.cpp packer/libclc.cpp packer/main.cpp packer/split.cpp)
+set_target_properties(weft-pack-builtins PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+target_include_directories(weft-pack-builtins PRIVATE "${PROJECT_SOURCE_DIR}/src")
+target_include_directories(weft-pack-builtins SYSTEM PRIVATE "${llvm_include_dir}")
+target_link_libraries(weft-pack-builtins PRIVATE ${llvm_shared})
+
+# The packer chooses the passes. Only opencl-c.h lets a file define some overloads of a name and call the others.
+set(opencl_flags
+    --target=spir64-unknown-unknown -x cl -cl-std=CL3.0 -cl-no-stdinc -include opencl-c.h -Xclang -cl-ext=+all
+    -O2 -Xclang -disable-llvm-passes -fno-strict-aliasing -ffp-contract=off -cl-fp32-correctly-rounded-divide-sqrt
+    -Wall -Wextra -Werror -I "${CMAKE_CURRENT_SOURCE_DIR}" -I "${PROJECT_SOURCE_DIR}/src")
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cl)
+foreach(source IN LISTS sources)
+    string(REPLACE "/" "." unit "${source}")
+    add_custom_command(OUTPUT "${unit}.pack"
+        COMMAND "${WEFT_CLANG}" ${opencl_flags} -MMD -MF "${unit}.d" -MT "${unit}.pack"
+            -emit-llvm -c "${CMAKE_CURRENT_SOURCE_DIR}/${source}" -o "${unit}.bc"
+        COMMAND weft-pack-builtins unit "${unit}.pack" "${unit}.bc"
+        DEPENDS "${source}" weft-pack-builtins
+        DEPFILE "${CMAKE_CURRENT_BINARY_DIR}/${unit}.d"
+        COMMENT "Building built-ins ${source}" VERBATIM)
+    list(APPEND packs "${unit}.pack")
+endforeach()
+
+add_custom_command(OUTPUT libclc.pack
+    COMMAND weft-pack-builtins libclc libclc.pack "${WEFT_LIBCLC}"
+    DEPENDS "${WEFT_LIBCLC}" weft-pack-builtins VERBATIM)
+
+set(library "${CMAKE_CURRENT_BINARY_DIR}/library.pack")
+add_custom_command(OUTPUT "${library}"
+    COMMAND weft-pack-builtins merge "${library}" libclc.pack ${packs}
+    DEPENDS libclc.pack ${packs} VERBATIM)
+
+add_library(weft_builtins STATIC archive.cpp embedded.cpp "${library}")
+target_include_directories(weft_builtins PUBLIC "${PROJECT_SOURCE_DIR}/src")
+set_source_files_properties(embedded.cpp PROPERTIES
+    COMPILE_DEFINITIONS "WEFT_BUILTINS_FILE=\"${library}\"" OBJECT_DEPENDS "${library}")

@@ -25,3 +25,6 @@ include(cmake/Layer.cmake)
 add_subdirectory(src/support)
 add_subdirectory(src/builtins)
 add_subdirectory(src/compiler)
+
+enable_testing()
+add_subdirectory(tests)

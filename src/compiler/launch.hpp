@@ -3,6 +3,7 @@
 #include "builtins/abi.h"
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 namespace weft::compiler {
@@ -13,6 +14,8 @@ struct Launch {
     std::span<const std::byte> block;
     /// No buffer or image that the kernel may write overlaps another argument's memory.
     bool disjoint = false;
+    /// The size of the largest buffer or image among the arguments.
+    std::uint64_t largestBuffer = UINT64_MAX;
 
     [[nodiscard]] const WeftLaunch& header() const { return *reinterpret_cast<const WeftLaunch*>(block.data()); }
 };

@@ -8,3 +8,4 @@ set(WEFT_TEST_CACHE "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache")
 
 add_subdirectory(host)
 add_subdirectory(conformance)
+add_subdirectory(differential)

@@ -18,17 +18,27 @@ set(opencl_flags
     -O2 -Xclang -disable-llvm-passes -fno-strict-aliasing -ffp-contract=off -cl-fp32-correctly-rounded-divide-sqrt
     -Wall -Wextra -Werror -I "${CMAKE_CURRENT_SOURCE_DIR}" -I "${PROJECT_SOURCE_DIR}/src")
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cl)
-foreach(source IN LISTS sources)
-    string(REPLACE "/" "." unit "${source}")
+# weft_builtin_unit(SOURCE SUFFIX FLAGS...) adds one archive to `packs`.
+function(weft_builtin_unit source suffix)
+    string(REPLACE "/" "." unit "${source}${suffix}")
     add_custom_command(OUTPUT "${unit}.pack"
-        COMMAND "${WEFT_CLANG}" ${opencl_flags} -MMD -MF "${unit}.d" -MT "${unit}.pack"
+        COMMAND "${WEFT_CLANG}" ${opencl_flags} ${ARGN} -MMD -MF "${unit}.d" -MT "${unit}.pack"
             -emit-llvm -c "${CMAKE_CURRENT_SOURCE_DIR}/${source}" -o "${unit}.bc"
         COMMAND weft-pack-builtins unit "${unit}.pack" "${unit}.bc"
         DEPENDS "${source}" weft-pack-builtins
         DEPFILE "${CMAKE_CURRENT_BINARY_DIR}/${unit}.d"
-        COMMENT "Building built-ins ${source}" VERBATIM)
-    list(APPEND packs "${unit}.pack")
+        COMMENT "Building built-ins ${unit}" VERBATIM)
+    set(packs ${packs} "${unit}.pack" PARENT_SCOPE)
+endfunction()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cl)
+foreach(source IN LISTS sources)
+    if(source MATCHES "^numeric/real/")
+        weft_builtin_unit("${source}" .float -DREAL_BITS=32)
+        weft_builtin_unit("${source}" .double -DREAL_BITS=64)
+    else()
+        weft_builtin_unit("${source}" "")
+    endif()
 endforeach()
 
 add_custom_command(OUTPUT libclc.pack
@@ -44,3 +54,5 @@ add_library(weft_builtins STATIC archive.cpp embedded.cpp "${library}")
 target_include_directories(weft_builtins PUBLIC "${PROJECT_SOURCE_DIR}/src")
 set_source_files_properties(embedded.cpp PROPERTIES
     COMPILE_DEFINITIONS "WEFT_BUILTINS_FILE=\"${library}\"" OBJECT_DEPENDS "${library}")
+# A compiler cache cannot see the embedded file, and would return an older library.
+set_target_properties(weft_builtins PROPERTIES CXX_COMPILER_LAUNCHER "")

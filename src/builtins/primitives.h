@@ -45,3 +45,12 @@ void __weft_sub_group_barrier(void);
 WEFT_PURE bool __weft_on_gpu(void);
 /// Whether fma() is one instruction. Without it, fma() is still exact, but slow.
 WEFT_PURE bool __weft_has_fma(void);
+
+// The GPU's approximate instructions. Only code under __weft_on_gpu() may call them; they may flush denormals.
+WEFT_PURE float __weft_approx_exp2(float x);
+WEFT_PURE float __weft_approx_log2(float x);
+WEFT_PURE float __weft_approx_sin(float x);
+WEFT_PURE float __weft_approx_cos(float x);
+WEFT_PURE float __weft_approx_sqrt(float x);
+WEFT_PURE float __weft_approx_rsqrt(float x);
+WEFT_PURE float __weft_approx_reciprocal(float x);

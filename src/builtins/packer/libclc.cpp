@@ -19,15 +19,47 @@ llvm::StringRef sourceName(const llvm::Function& function) {
     return name.take_front(length);
 }
 
-/// Private pointers alone are numbered and mangled alike on both targets, so only they may be parameters.
+constexpr llvm::StringLiteral takenAtEveryWidth[] = {"abs",         "abs_diff",
+                                                     "add_sat",     "bitselect",
+                                                     "ceil",        "clamp",
+                                                     "clz",         "copysign",
+                                                     "cross",       "ctz",
+                                                     "degrees",     "dot",
+                                                     "fabs",        "fdim",
+                                                     "floor",       "fma",
+                                                     "hadd",        "ilogb",
+                                                     "isequal",     "isfinite",
+                                                     "isgreater",   "isgreaterequal",
+                                                     "isinf",       "isless",
+                                                     "islessequal", "islessgreater",
+                                                     "isnan",       "isnormal",
+                                                     "isnotequal",  "isordered",
+                                                     "isunordered", "logb",
+                                                     "mad",         "mad_hi",
+                                                     "mad_sat",     "max",
+                                                     "maxmag",      "min",
+                                                     "minmag",      "mix",
+                                                     "mul_hi",      "nan",
+                                                     "nextafter",   "popcount",
+                                                     "radians",     "rhadd",
+                                                     "rint",        "rotate",
+                                                     "select",      "sign",
+                                                     "signbit",     "smoothstep",
+                                                     "sqrt",        "step",
+                                                     "sub_sat",     "trunc",
+                                                     "upsample"};
+
+/// Their pointers must be private, the only kind that both targets number and mangle alike.
+constexpr llvm::StringLiteral takenAsScalars[] = {"frexp", "modf"};
+
 bool isWanted(const llvm::Function& function) {
     const llvm::StringRef name = sourceName(function);
-    for (const char* prefix : {"get_", "atom", "vload", "vstore", "wait_", "native_", "half_"})
-        if (name.starts_with(prefix))
-            return false;
-    return !name.empty() && llvm::none_of(function.args(), [](const llvm::Argument& argument) {
-        return argument.getType()->isPointerTy() && argument.getType()->getPointerAddressSpace() != 0;
-    });
+    llvm::Type* result = function.getReturnType();
+    if (name.starts_with("convert_"))
+        return result->isIntOrIntVectorTy() && function.getArg(0)->getType()->isIntOrIntVectorTy();
+    if (llvm::is_contained(takenAsScalars, name))
+        return !result->isVectorTy() && !function.getName().contains("AS");
+    return llvm::is_contained(takenAtEveryWidth, name);
 }
 
 void moveToConstantSpace(llvm::Value& pointer) {
@@ -39,7 +71,7 @@ void moveToConstantSpace(llvm::Value& pointer) {
         moveToConstantSpace(*user);
 }
 
-/// An out-of-range conversion is poison, and libclc indexes tables with some.
+/// An out-of-range conversion is poison, which libclc does not always guard against.
 void makeSafe(llvm::Instruction& conversion) {
     llvm::IRBuilder<> builder(&conversion);
     const bool isSigned = llvm::isa<llvm::FPToSIInst>(conversion);
@@ -54,6 +86,8 @@ void retarget(llvm::Function& function) {
     function.removeFnAttr("target-features");
     for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
         instruction.dropUnknownNonDebugMetadata();
+        if (llvm::isa<llvm::FPMathOperator>(instruction))
+            instruction.copyFastMathFlags(llvm::FastMathFlags());
         if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction); call && !call->getIntrinsicID())
             call->setCallingConv(llvm::CallingConv::SPIR_FUNC);
         if (llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction))

@@ -46,9 +46,9 @@ void simplify(llvm::Module& module) {
         function.addFnAttr(llvm::Attribute::NoInline);
         heldBack.push_back(&function);
     }
-    runPasses(module, "function(lower-expect,sroa,early-cse,simplifycfg),"
-                      "cgscc(inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg),"
-                      "function-attrs),globaldce");
+    runPasses(module, "function(lower-expect,sroa,early-cse,simplifycfg,loop(loop-rotate)),"
+                      "cgscc(inline,function(sroa,instsimplify,simplifycfg,loop(loop-unroll-full),sroa,early-cse,"
+                      "instcombine<no-verify-fixpoint>,simplifycfg),function-attrs),globaldce");
     for (llvm::Function* function : heldBack)
         function->removeFnAttr(llvm::Attribute::NoInline);
 }

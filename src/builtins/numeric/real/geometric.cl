@@ -1,0 +1,63 @@
+// Lengths and directions. Vectors whose squares would overflow or lose bits are rescaled, behind a branch.
+
+#include "numeric/real.h"
+
+#define RESCALE BY_TYPE(0x1p100f, 0x1p600)
+
+INLINE bool needsRescaling(real square) {
+    return UNLIKELY(!isFiniteFrom(square, REAL_MIN / REAL_EPSILON));
+}
+
+BUILTIN real length(real v) {
+    return magnitude(v);
+}
+BUILTIN real distance(real a, real b) {
+    return magnitude(a - b);
+}
+BUILTIN real normalize(real v) {
+    return magnitude(v) > 0 ? withSignOf(1, v) : v;
+}
+
+#define GEOMETRIC(Vector)                                                                                              \
+    BUILTIN real length(Vector v) {                                                                                    \
+        real square = dot(v, v);                                                                                       \
+        real unit = 1;                                                                                                 \
+        if (needsRescaling(square)) {                                                                                  \
+            unit = square < 1 ? 1 / RESCALE : RESCALE;                                                                 \
+            v *= square < 1 ? RESCALE : 1 / RESCALE;                                                                   \
+            square = dot(v, v);                                                                                        \
+        }                                                                                                              \
+        return squareRoot(square) * unit;                                                                              \
+    }                                                                                                                  \
+    BUILTIN real distance(Vector a, Vector b) {                                                                        \
+        return length(a - b);                                                                                          \
+    }                                                                                                                  \
+    BUILTIN Vector normalize(Vector v) {                                                                               \
+        real square = dot(v, v);                                                                                       \
+        real unit = 1;                                                                                                 \
+        if (needsRescaling(square)) {                                                                                  \
+            /* Scaling down waits until the end, so that small components survive. */                                  \
+            unit = square < 1 ? 1 : 1 / RESCALE;                                                                       \
+            v *= square < 1 ? RESCALE : 1;                                                                             \
+            square = dot(v * unit, v * unit);                                                                          \
+            if (square == INFINITY) {                                                                                  \
+                v = fabs(v) == INFINITY ? copysign((Vector)1, v) : 0 * v;                                              \
+                square = dot(v, v);                                                                                    \
+                unit = 1;                                                                                              \
+            }                                                                                                          \
+            square = square == 0 ? 1 : square;                                                                         \
+        }                                                                                                              \
+        return v * (1 / squareRoot(square)) * unit;                                                                    \
+    }
+
+GEOMETRIC(VECTOR(real, 2))
+GEOMETRIC(VECTOR(real, 3))
+GEOMETRIC(VECTOR(real, 4))
+
+BUILTIN real hypot(real x, real y) {
+    real result = length((real2)(x, y));
+    if (UNLIKELY(result != result))
+        result = magnitude(x) == INFINITY || magnitude(y) == INFINITY ? INFINITY : result;
+    return result;
+}
+VECTORIZE_2(real, hypot, real, real)

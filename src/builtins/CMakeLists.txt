@@ -13,10 +13,11 @@ target_include_directories(weft-pack-builtins SYSTEM PRIVATE "${llvm_include_dir
 target_link_libraries(weft-pack-builtins PRIVATE ${llvm_shared})
 
 # The packer chooses the passes. Only opencl-c.h lets a file define some overloads of a name and call the others.
+# spirv64 has the ABI of spir64, and also gives atomics their scopes. C23 lets a parameter go unnamed.
 set(opencl_flags
-    --target=spir64-unknown-unknown -x cl -cl-std=CL3.0 -cl-no-stdinc -include opencl-c.h -Xclang -cl-ext=+all
+    --target=spirv64-unknown-unknown -x cl -cl-std=CL3.0 -cl-no-stdinc -include opencl-c.h -Xclang -cl-ext=+all
     -O2 -Xclang -disable-llvm-passes -fno-strict-aliasing -ffp-contract=off -cl-fp32-correctly-rounded-divide-sqrt
-    -Wall -Wextra -Werror -I "${CMAKE_CURRENT_SOURCE_DIR}" -I "${PROJECT_SOURCE_DIR}/src")
+    -Wall -Wextra -Werror -Wno-c23-extensions -I "${CMAKE_CURRENT_SOURCE_DIR}" -I "${PROJECT_SOURCE_DIR}/src")
 
 # weft_builtin_unit(SOURCE SUFFIX FLAGS...) adds one archive to `packs`.
 function(weft_builtin_unit source suffix)

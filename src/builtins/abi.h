@@ -63,3 +63,9 @@ struct WeftPrintfBuffer {
     WeftU32 used;     ///< Bytes of records; the host starts it at zero.
     WeftU32 capacity; ///< Bytes available for records.
 };
+
+/// The local memory of the work-group functions. A group has up to 4096 work-items, and a sub-group at least 4.
+struct WeftGroupScratch {
+    WeftU64 result;
+    WeftU64 sub_groups[1024];
+};

@@ -1,2 +1,6 @@
 weft_layer(compiler weft_builtins weft_support weft_llvm)
 weft_precompile_llvm(weft_compiler)
+
+# The front end embeds the OpenCL header of the Clang that it links.
+set_source_files_properties(frontend/files.cpp PROPERTIES
+    COMPILE_OPTIONS "--embed-dir=${WEFT_LLVM_LIB_DIR}/clang/22/include")

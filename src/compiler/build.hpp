@@ -22,12 +22,23 @@ struct Header {
     std::string text;
 };
 
+/// A path that a build read or only looked for, and what it found there.
+struct Dependency {
+    std::string path;
+    /// Opaque text; empty if nothing was there.
+    std::string fingerprint;
+};
+
 /// The outcome of compiling or linking. A clean build has an empty log.
 struct Built {
     /// Neutral bitcode, before built-ins are linked; empty if the build failed.
     std::string bitcode;
     std::string log;
+    std::vector<Dependency> dependencies;
 };
+
+/// Whether a build would find the same at every one of these paths today.
+bool unchanged(std::span<const Dependency> dependencies);
 
 /// Compiles one translation unit. Bad options throw CL_INVALID_COMPILER_OPTIONS.
 Built compile(std::string_view source, std::string_view options, std::span<const Header> headers,

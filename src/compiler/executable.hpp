@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -15,6 +16,13 @@ class Module;
 } // namespace llvm
 
 namespace weft::compiler {
+
+/// Where program-scope variables stand in their one allocation.
+struct GlobalsLayout {
+    /// One for each global variable of the module, in order; empty for a variable that lives elsewhere.
+    std::vector<std::optional<std::uint64_t>> offsets;
+    std::uint64_t bytes = 0;
+};
 
 /// A complete program in neutral form. It is immutable, so any thread may use it.
 class Executable {
@@ -27,12 +35,12 @@ public:
     [[nodiscard]] std::span<const KernelInfo> kernels() const { return kernels_; }
 
     /// The size of the allocation that holds the program-scope variables; zero if there are none.
-    [[nodiscard]] std::size_t globalsBytes() const;
+    [[nodiscard]] std::size_t globalsBytes() const { return globals_.bytes; }
     /// That allocation's first contents, were it at `address` on the device.
     [[nodiscard]] std::vector<std::byte> initialGlobals(std::uint64_t address) const;
 
     /// The text of the records that a launch appended to its WeftPrintfBuffer.
-    [[nodiscard]] std::string formatPrintf(std::span<const std::byte> records) const;
+    [[nodiscard]] static std::string formatPrintf(std::span<const std::byte> records);
 
     /// A spir64 module for one kernel, with its built-ins linked and nothing inlined or optimised.
     ///
@@ -45,6 +53,7 @@ public:
 private:
     std::string bitcode_;
     std::vector<KernelInfo> kernels_;
+    GlobalsLayout globals_;
 };
 
 } // namespace weft::compiler

@@ -1,0 +1,139 @@
+// Runs Clang in process, from source text to bitcode, with no LLVM pass.
+#include "compiler/build.hpp"
+#include "compiler/frontend/files.hpp"
+#include "compiler/frontend/nesting_limit.hpp"
+#include "compiler/frontend/neutral_target.hpp"
+#include "compiler/frontend/options.hpp"
+#include "compiler/program/bitcode.hpp"
+
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/IR/Module.h>
+
+namespace weft::compiler {
+namespace {
+
+constexpr const char* sourceName = "<source>";
+
+void addDialect(std::vector<std::string>& arguments, const Dialect& dialect, const std::string& standard) {
+    std::string extensions = "-cl-ext=-all";
+    for (const std::string& feature : dialect.features) {
+        extensions += ",+" + feature;
+        // Clang defines only the macros that it knows, and only from the version that brought them.
+        if (feature.starts_with("cl_") || standard >= "CL2.0")
+            arguments.push_back("-D" + feature + "=1");
+    }
+    arguments.push_back(extensions);
+    arguments.emplace_back(dialect.nvidia ? "-Dasm=__asm__" : "-fno-gnu-inline-asm");
+}
+
+std::vector<std::string> clangArguments(const CompileOptions& options, const Dialect& dialect) {
+    std::vector<std::string> arguments{
+        "-triple", "spir64-unknown-unknown", "-x", "cl", "-cl-std=" + options.standard, "-D__OPENCL_VERSION__=300",
+        "-include", baseHeaderPath, "-fdeclare-opencl-builtins", "-cl-kernel-arg-info", "-ferror-limit", "20",
+        "-nostdsysteminc", "-nobuiltininc", "-I", headerFolder,
+        // The level only makes Clang emit lifetime markers, loop hints and the bodies of inline functions.
+        "-O2",
+        // Kernels in use pun types, pass uninitialised values and convert pointers without a cast.
+        "-relaxed-aliasing", "-no-enable-noundef-analysis", "-Wno-error=incompatible-pointer-types",
+        "-Wno-error=int-conversion", "-Wno-error=implicit-int", "-Wno-error=return-mismatch",
+        "-Wno-invalid-source-encoding", "-Wno-null-character", "-Wno-unicode-whitespace"};
+    addDialect(arguments, dialect, options.standard);
+    arguments.insert(arguments.end(), options.clangArguments.begin(), options.clangArguments.end());
+    arguments.insert(arguments.end(), {"-I", "."});
+    return arguments;
+}
+
+class EmitModule : public clang::ASTFrontendAction {
+public:
+    explicit EmitModule(llvm::LLVMContext& context) : context_(context) {}
+
+    std::unique_ptr<llvm::Module> takeModule() { return std::move(module_); }
+
+protected:
+    std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
+                                                          llvm::StringRef /*file*/) override {
+        clang::Preprocessor& preprocessor = compiler.getPreprocessor();
+        preprocessor.setTokenWatcher(NestingLimit(compiler.getDiagnostics()));
+        // printf came with OpenCL C 1.2, but every driver had it before.
+        if (compiler.getLangOpts().OpenCLVersion < 120)
+            preprocessor.setPredefines(preprocessor.getPredefines() + "int printf(__constant const char*, ...);\n");
+        auto generator = clang::CreateLLVMCodeGen(compiler, sourceName, context_);
+        generator_ = generator.get();
+        return generator;
+    }
+
+    void EndSourceFileAction() override { module_ = generator_->ReleaseModule(); }
+
+private:
+    llvm::LLVMContext& context_;
+    clang::CodeGenerator* generator_ = nullptr;
+    std::unique_ptr<llvm::Module> module_;
+};
+
+/// Null if the source has errors, which go to `log`.
+std::unique_ptr<llvm::Module> runClang(const std::vector<std::string>& arguments, const llvm::MemoryBuffer& source,
+                                       const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>& files,
+                                       llvm::LLVMContext& context, llvm::raw_ostream& log) {
+    // Clang has no clean-up for exceptions, so after a fatal error it is not safe even to destroy.
+    const auto destroyUnlessThrown = [thrown = std::uncaught_exceptions()](clang::CompilerInstance* instance) {
+        if (std::uncaught_exceptions() == thrown)
+            delete instance;
+    };
+    const std::unique_ptr<clang::CompilerInstance, decltype(destroyUnlessThrown)> instance(new clang::CompilerInstance,
+                                                                                           destroyUnlessThrown);
+    clang::CompilerInstance& compiler = *instance;
+    std::vector<const char*> pointers;
+    pointers.reserve(arguments.size());
+    for (const std::string& argument : arguments)
+        pointers.push_back(argument.c_str());
+    {
+        clang::DiagnosticOptions plain;
+        clang::TextDiagnosticPrinter printer(log, plain);
+        clang::DiagnosticsEngine diagnostics(clang::DiagnosticIDs::create(), plain, &printer, false);
+        if (!clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), pointers, diagnostics))
+            return nullptr;
+    }
+    // Otherwise "#pragma clang __debug crash" would do as it says.
+    compiler.getPreprocessorOpts().DisablePragmaDebugCrash = true;
+    compiler.setVirtualFileSystem(files);
+    compiler.createDiagnostics(new clang::TextDiagnosticPrinter(log, compiler.getDiagnosticOpts()));
+    if (!compiler.createTarget())
+        return nullptr;
+    compiler.setTarget(new NeutralTarget(compiler.getTarget()));
+
+    EmitModule action(context);
+    if (!action.BeginSourceFile(compiler, {source.getMemBufferRef(), clang::InputKind(clang::Language::OpenCL)}))
+        return nullptr;
+    llvm::consumeError(action.Execute());
+    action.EndSourceFile();
+    return compiler.getDiagnostics().hasErrorOccurred() ? nullptr : action.takeModule();
+}
+
+/// C99 leaves an `inline` function to be defined elsewhere too, which kernels never do.
+void keepInlineFunctions(llvm::Module& module) {
+    for (llvm::Function& function : module)
+        if (function.hasAvailableExternallyLinkage())
+            function.setLinkage(llvm::GlobalValue::LinkOnceODRLinkage);
+}
+
+} // namespace
+
+Built compile(std::string_view source, std::string_view options, std::span<const Header> headers,
+              const Dialect& dialect) {
+    const std::vector<std::string> arguments = clangArguments(parseCompileOptions(options, dialect), dialect);
+    return buildModule([&](llvm::LLVMContext& context, Built& built) {
+        llvm::raw_string_ostream log(built.log);
+        auto module = runClang(arguments, *sourceBuffer(source, sourceName),
+                               makeFileSystem(headers, built.dependencies), context, log);
+        if (module)
+            keepInlineFunctions(*module);
+        return module;
+    });
+}
+
+} // namespace weft::compiler

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "compiler/kernel_info.hpp"
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace weft::compiler {
+
+/// Describes every kernel, in the order of the module. Throws CL_BUILD_PROGRAM_FAILURE if one uses a function or
+/// variable that nothing defines, or recurses.
+std::vector<KernelInfo> describeKernels(llvm::Module& module);
+
+} // namespace weft::compiler

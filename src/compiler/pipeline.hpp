@@ -18,6 +18,8 @@ namespace weft::compiler {
 
 /// How a kernel's work-items depend on each other.
 struct Cooperation {
+    /// It reads local ids or group ids.
+    bool groupIds = false;
     bool barriers = false;
     bool localMemory = false;
     bool subGroups = false;
@@ -33,6 +35,7 @@ struct Cooperation {
 /// A kernel after the work that all its variants share: inlined, with its arithmetic settled to the bit.
 struct Prepared {
     KernelInfo info;
+    Target target;
     std::string bitcode;
     Cooperation cooperation;
     /// The words of the launch block that are worth knowing, in rising order.

@@ -1,0 +1,103 @@
+// Pins down the arithmetic that OpenCL C leaves open.
+#include "compiler/optimize/steps.hpp"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
+
+namespace weft::compiler {
+using namespace llvm;
+using namespace PatternMatch;
+namespace {
+
+void replace(Instruction& instruction, Value* value) {
+    instruction.replaceAllUsesWith(value);
+    instruction.eraseFromParent();
+}
+
+/// The guard looks only at the divisor, so that a uniform divisor stays uniform.
+void guard(BinaryOperator& division) {
+    const bool isSigned = division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::SRem;
+    const APInt* constant = nullptr;
+    if (match(division.getOperand(1), m_APInt(constant)) && !constant->isZero() && !constant->isAllOnes())
+        return;
+
+    IRBuilder<> builder(&division);
+    Value* divisor = builder.CreateFreeze(division.getOperand(1));
+    Constant* one = ConstantInt::get(division.getType(), 1);
+    if (!isSigned) {
+        division.setOperand(1, builder.CreateBinaryIntrinsic(Intrinsic::umax, divisor, one));
+        return;
+    }
+    // The smallest integer divided by -1 traps too.
+    Value* zeroOrMinusOne = builder.CreateICmpULE(builder.CreateAdd(divisor, one), one);
+    division.setOperand(1, builder.CreateSelect(zeroOrMinusOne, one, divisor));
+    if (division.getOpcode() == Instruction::SDiv) {
+        Value* minusOne = builder.CreateICmpEQ(divisor, Constant::getAllOnesValue(division.getType()));
+        Value* dividend = division.getOperand(0);
+        Value* negated = builder.CreateNeg(dividend);
+        builder.SetInsertPoint(division.getNextNode());
+        auto* result = builder.Insert(SelectInst::Create(minusOne, negated, &division));
+        division.replaceUsesWithIf(result, [&](Use& use) { return use.getUser() != result; });
+    }
+}
+
+/// Fuses a sum with a product, where the program allows that across statements.
+void contract(BinaryOperator& sum) {
+    for (unsigned side = 0; side < 2; ++side) {
+        auto* product = dyn_cast<BinaryOperator>(sum.getOperand(side));
+        if (!product || product->getOpcode() != Instruction::FMul || !product->hasAllowContract() ||
+            !product->hasOneUse())
+            continue;
+        IRBuilder<> builder(&sum);
+        Value* factor = product->getOperand(0);
+        Value* addend = sum.getOperand(1 - side);
+        if (sum.getOpcode() == Instruction::FSub) {
+            Value*& subtrahend = side == 0 ? addend : factor;
+            subtrahend = builder.CreateFNeg(subtrahend);
+        }
+        replace(sum, builder.CreateFMA(factor, product->getOperand(1), addend));
+        return;
+    }
+}
+
+void resolveMultiplyAdd(IntrinsicInst& call, bool fuse) {
+    IRBuilder<> builder(&call);
+    Value* a = call.getArgOperand(0);
+    Value* b = call.getArgOperand(1);
+    Value* c = call.getArgOperand(2);
+    replace(call, fuse ? builder.CreateFMA(a, b, c) : builder.CreateFAdd(builder.CreateFMul(a, b), c));
+}
+
+} // namespace
+
+void guardDivisions(Function& function) {
+    for (Instruction& instruction : instructions(function))
+        if (instruction.isIntDivRem())
+            guard(cast<BinaryOperator>(instruction));
+}
+
+void settleArithmetic(Function& function, const Target& target) {
+    for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+        if (!isa<FPMathOperator>(instruction))
+            continue;
+        // A CPU computes on halves through floats, where fusing would round twice.
+        const bool fuse = target.fma && (target.gpu || !instruction.getType()->getScalarType()->isHalfTy());
+        const bool isSum = instruction.getOpcode() == Instruction::FAdd || instruction.getOpcode() == Instruction::FSub;
+        if (match(&instruction, m_Intrinsic<Intrinsic::fmuladd>()))
+            resolveMultiplyAdd(cast<IntrinsicInst>(instruction), fuse);
+        else if (fuse && isSum && instruction.hasAllowContract())
+            contract(cast<BinaryOperator>(instruction));
+    }
+    for (Instruction& instruction : instructions(function)) {
+        if (isa<FPMathOperator>(instruction))
+            instruction.copyFastMathFlags(FastMathFlags());
+        instruction.setMetadata(LLVMContext::MD_fpmath, nullptr);
+    }
+    for (const Attribute attribute : function.getAttributes().getFnAttrs())
+        if (attribute.isStringAttribute())
+            function.removeFnAttr(attribute.getKindAsString());
+}
+
+} // namespace weft::compiler

@@ -1,0 +1,61 @@
+// The steps that pipeline.cpp strings together, each on the scalar code of one work-item.
+#pragma once
+
+#include "compiler/pipeline.hpp"
+
+#include <llvm/IR/Function.h>
+
+namespace llvm {
+class Loop;
+} // namespace llvm
+
+namespace weft::compiler {
+
+/// Replaces the primitives that describe the device with constants.
+void bindTarget(llvm::Module& module, const Target& target);
+
+/// Makes every integer division total, so that none traps and none lets the optimiser assume a divisor non-zero.
+void guardDivisions(llvm::Function& function);
+
+/// Inlines all that `kernel` calls, except functions marked noinline, and large pure computations whose copies would
+/// be over budget. Fails if the kernel still grows past the limit.
+void inlineCalls(llvm::Function& kernel);
+
+/// Inlines the functions marked noinline, which have waited for constant arguments. Cold ones remain calls.
+/// Returns whether there were any.
+bool inlineLateCalls(llvm::Function& kernel);
+
+/// Decides each contraction and then drops the fast-math flags, so that no later step can change a result's bits.
+void settleArithmetic(llvm::Function& function, const Target& target);
+
+Cooperation findCooperation(llvm::Function& kernel);
+
+/// Whether a loop's exit may wait for another work-item's write.
+bool mayWait(llvm::Function& function);
+
+/// Fills in the prepared kernel's factOffsets and formatOffsets.
+void findFactOffsets(const llvm::Function& kernel, Prepared& prepared);
+
+/// Moves the kernel's code into a function with the parameters of BodyParameter, and derives its ids from them.
+llvm::Function& bindIds(llvm::Function& kernel, const Variant& variant, Layout layout);
+
+/// Turns loads of known words of the launch block into constants, and marks the rest as invariant.
+void bindFacts(llvm::Function& body, const Facts& facts);
+
+/// Says on each access what it cannot overlap, and on each buffer whether it is small.
+void markMemory(llvm::Function& body, const Variant& variant);
+
+/// Says that an access touches nothing but private memory that has been moved out of the stack.
+void markPrivate(llvm::Instruction& access);
+
+/// Whether `object` is the start of memory so small that every offset within it fits 31 bits, with room to spare.
+bool isSmallObject(const llvm::Value& object);
+
+/// Unrolls, within a budget, short loops and those that keep a private array out of registers.
+/// Returns whether it unrolled any.
+bool unrollLoops(llvm::Function& body, const Variant& variant);
+
+/// Whether floatN arithmetic mixes components so much that it is better done one component at a time.
+bool mixesComponents(llvm::Function& body);
+
+} // namespace weft::compiler

@@ -1,0 +1,108 @@
+#include "compiler/optimize/loop_analyses.hpp"
+#include "compiler/optimize/primitives.hpp"
+#include "compiler/optimize/steps.hpp"
+
+#include <llvm/Analysis/OptimizationRemarkEmitter.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Transforms/Utils/UnrollLoop.h>
+
+namespace weft::compiler {
+using namespace llvm;
+namespace {
+
+// Budgets, in instructions after unrolling.
+constexpr std::size_t shortLoopBudget = 320;
+constexpr std::size_t requestedBudget = 2'000;
+constexpr std::size_t privateArrayBudget = 8'000;
+constexpr std::size_t quickBudget = 400;
+constexpr std::size_t functionBudget = 30'000;
+/// Larger arrays stay in memory however they are indexed.
+constexpr std::uint64_t registerArrayBytes = 1024;
+
+struct Contents {
+    std::size_t size = 0;
+    bool barrier = false;
+    bool indexesPrivateArray = false;
+};
+
+/// Whether an index into a small private array would be the same for every work-item in each round of `loop`.
+bool indexesPrivateArray(Instruction& instruction, const Loop& loop) {
+    const auto* address = dyn_cast<GetElementPtrInst>(&instruction);
+    const auto* array = address ? dyn_cast<AllocaInst>(getUnderlyingObject(address)) : nullptr;
+    if (!array || loop.hasLoopInvariantOperands(address))
+        return false;
+    const auto bytes = array->getAllocationSize(array->getDataLayout());
+    if (!bytes || *bytes > registerArrayBytes)
+        return false;
+    SmallSetVector<const Value*, 8> sources;
+    sources.insert_range(address->indices());
+    for (std::size_t next = 0; next < sources.size(); ++next) {
+        if (isa<Argument, LoadInst>(sources[next]))
+            return false;
+        if (const auto* source = dyn_cast<Instruction>(sources[next]))
+            sources.insert_range(source->operands());
+    }
+    return true;
+}
+
+Contents contentsOf(const Loop& loop) {
+    Contents contents;
+    for (BasicBlock* block : loop.blocks()) {
+        for (Instruction& instruction : *block) {
+            contents.size += !isa<PHINode, BranchInst, GetElementPtrInst, ZExtInst, SExtInst>(instruction);
+            contents.barrier |= primitiveOf(instruction) == Primitive::Barrier;
+            contents.indexesPrivateArray = contents.indexesPrivateArray || indexesPrivateArray(instruction, loop);
+        }
+    }
+    return contents;
+}
+
+std::size_t budgetFor(const Loop& loop, const Contents& contents, const Variant& variant) {
+    if (contents.indexesPrivateArray)
+        return variant.tuned() ? privateArrayBudget : quickBudget;
+    // On a CPU each copy of a barrier is one more region to generate.
+    if (!variant.tuned() || (contents.barrier && !variant.kernel.target.gpu) ||
+        getBooleanLoopAttribute(&loop, "llvm.loop.unroll.disable"))
+        return 0;
+    const bool requested = getBooleanLoopAttribute(&loop, "llvm.loop.unroll.enable") ||
+                           getBooleanLoopAttribute(&loop, "llvm.loop.unroll.full");
+    return requested && variant.kernel.target.gpu ? requestedBudget : shortLoopBudget;
+}
+
+} // namespace
+
+bool unrollLoops(Function& body, const Variant& variant) {
+    LoopAnalyses analyses(body);
+    const TargetTransformInfo costs(body.getDataLayout());
+    OptimizationRemarkEmitter remarks(&body);
+    std::size_t functionSize = body.getInstructionCount();
+    bool changed = false;
+
+    for (const auto loops = analyses.loops.getLoopsInPreorder(); Loop* loop : reverse(loops)) {
+        const unsigned trips = analyses.evolution.getSmallConstantTripCount(loop);
+        if (trips == 0)
+            continue;
+        const Contents contents = contentsOf(*loop);
+        const std::size_t size = contents.size * trips;
+        const bool keepsInnerLoops = !loop->isInnermost() && !contents.indexesPrivateArray;
+        if (trips > 1 &&
+            (keepsInnerLoops || size > budgetFor(*loop, contents, variant) || functionSize + size > functionBudget))
+            continue;
+        const UnrollLoopOptions options{.Count = trips,
+                                        .Force = true,
+                                        .Runtime = false,
+                                        .AllowExpensiveTripCount = false,
+                                        .UnrollRemainder = false,
+                                        .ForgetAllSCEV = false,
+                                        .SCEVExpansionBudget = 0};
+        if (UnrollLoop(loop, options, &analyses.loops, &analyses.evolution, &analyses.dominators, &analyses.assumptions,
+                       &costs, &remarks, true) != LoopUnrollResult::Unmodified) {
+            functionSize += size;
+            changed = true;
+        }
+    }
+    return changed;
+}
+
+} // namespace weft::compiler

@@ -1,0 +1,95 @@
+#include "compiler/pipeline.hpp"
+
+#include "compiler/optimize/passes.hpp"
+#include "compiler/optimize/primitives.hpp"
+#include "compiler/optimize/steps.hpp"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+namespace weft::compiler {
+using namespace llvm;
+namespace {
+
+constexpr StringLiteral kernelName = "weft.kernel";
+constexpr unsigned unrollRounds = 4;
+
+bool allowsReassociation(const Function& function) {
+    return any_of(instructions(function), [](const Instruction& instruction) {
+        return isa<FPMathOperator>(instruction) && instruction.hasAllowReassoc();
+    });
+}
+
+void unrollRepeatedly(Function& body, const Variant& variant) {
+    runPasses(body, "loop-simplify,lcssa,loop(loop-rotate)");
+    // Unrolling one loop can reveal the trip count of another.
+    for (unsigned round = 0; round < unrollRounds && unrollLoops(body, variant); ++round)
+        runPasses(body, "sroa<modify-cfg>,early-cse,combine,simplifycfg,loop-simplify,lcssa");
+}
+
+} // namespace
+
+Prepared prepare(const Executable& program, const KernelInfo& kernel, const Target& target) {
+    LLVMContext context;
+    const std::unique_ptr<Module> module = program.extract(kernel, context);
+    // With 64-bit integers not native, the optimiser keeps 32-bit arithmetic narrow, which halves its lanes' width.
+    module->setDataLayout(module->getDataLayoutStr() + "-n8:16:32");
+    StripDebugInfo(*module);
+    dump(*module, kernel.name, "extracted");
+    Function& entry = *module->getFunction(kernelName);
+
+    describePrimitives(*module);
+    bindTarget(*module, target);
+    for (Function& function : *module)
+        guardDivisions(function);
+    inlineCalls(entry);
+    runPasses(entry, "sroa<modify-cfg>,early-cse,simplifycfg,infer-spaces");
+    removeUnused(*module);
+    if (allowsReassociation(entry))
+        runPasses(entry, "combine,reassociate,combine");
+    for (Function& function : *module)
+        settleArithmetic(function, target);
+    runPasses(entry, "combine,simplifycfg");
+    removeUnused(*module);
+    dump(*module, kernel.name, "prepared");
+
+    Prepared prepared;
+    prepared.info = kernel;
+    prepared.target = target;
+    prepared.cooperation = findCooperation(entry);
+    findFactOffsets(entry, prepared);
+    raw_string_ostream stream(prepared.bitcode);
+    WriteBitcodeToFile(*module, stream);
+    return prepared;
+}
+
+Body specialize(const Variant& variant, Layout layout, LLVMContext& context) {
+    auto module = cantFail(parseBitcodeFile({variant.kernel.bitcode, "kernel"}, context));
+    Function& body = bindIds(*module->getFunction(kernelName), variant, layout);
+
+    bindFacts(body, variant.facts);
+    if (inlineLateCalls(body)) {
+        bindFacts(body, variant.facts);
+        runPasses(body, "sroa<modify-cfg>,sccp,simplifycfg,infer-spaces");
+    }
+    markMemory(body, variant);
+    runPasses(body, "early-cse,combine,simplifycfg");
+    unrollRepeatedly(body, variant);
+    if (variant.kernel.target.gpu || mixesComponents(body))
+        runPasses(body, "scalarizer,early-cse");
+    if (variant.tuned()) {
+        runPasses(body, "loop-mssa(licm<allowspeculation>,simple-loop-unswitch),loop(narrow-indvars,loop-deletion),"
+                        "gvn<no-pre;no-load-pre>,dse,combine,adce");
+        // Merging two accesses drops what was known about them.
+        markMemory(body, variant);
+    }
+    runPasses(body, "simplifycfg");
+    removeUnused(*module);
+    dump(*module, variant.kernel.info.name, "specialized");
+    return {.module = std::move(module), .function = &body};
+}
+
+} // namespace weft::compiler

@@ -17,6 +17,7 @@ target_link_libraries(weft-pack-builtins PRIVATE ${llvm_shared})
 set(opencl_flags
     --target=spirv64-unknown-unknown -x cl -cl-std=CL3.0 -cl-no-stdinc -include opencl-c.h -Xclang -cl-ext=+all
     -O2 -Xclang -disable-llvm-passes -fno-strict-aliasing -ffp-contract=off -cl-fp32-correctly-rounded-divide-sqrt
+    -Xclang -no-enable-noundef-analysis
     -Wall -Wextra -Werror -Wno-c23-extensions -I "${CMAKE_CURRENT_SOURCE_DIR}" -I "${PROJECT_SOURCE_DIR}/src")
 
 # weft_builtin_unit(SOURCE SUFFIX FLAGS...) adds one archive to `packs`.

@@ -10,7 +10,7 @@ class Module;
 
 namespace weft::builtins {
 
-/// Turns libclc's generic build into spir64 code that holds only its numeric functions.
+/// Turns libclc's generic build into spir64 code that exports only the functions that Weft takes from it.
 void importLibclc(llvm::Module& module);
 
 /// The bytes of an archive with all that `module` defines. Internal symbols get `unit` as a suffix.

@@ -27,6 +27,11 @@ BUILTIN long mul_hi(long a, long b) {
     return mul_hi((ulong)a, (ulong)b) - (a < 0 ? b : 0) - (b < 0 ? a : 0);
 }
 
+BUILTIN uint mad_sat(uint a, uint b, uint c) {
+    return mul_hi(a, b) != 0 ? UINT_MAX : add_sat(a * b, c);
+}
+VECTORIZE_3(uint, mad_sat, uint, uint, uint)
+
 BUILTIN ulong mad_sat(ulong a, ulong b, ulong c) {
     return mul_hi(a, b) != 0 ? ULONG_MAX : add_sat(a * b, c);
 }

@@ -28,3 +28,4 @@ add_subdirectory(src/compiler)
 
 enable_testing()
 add_subdirectory(tests)
+add_subdirectory(bench)

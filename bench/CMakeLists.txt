@@ -1,0 +1,7 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+weft_host_program(weft-bench workload.hpp)
+target_link_libraries(weft-bench PRIVATE nlohmann_json::nlohmann_json)
+# Only the drivers are timed, so a quicker build matters more than quicker code.
+target_compile_options(weft-bench PRIVATE -O1)

@@ -1,0 +1,162 @@
+#include "runner/measure.hpp"
+
+#include "host/child_process.hpp"
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <thread>
+#include <unistd.h>
+
+namespace bench {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Digest, tolerance, hash, sums, norms)
+
+void to_json(nlohmann::json& json, const Measurement& measurement) {
+    json = {{"value", measurement.value},
+            {"outputs", measurement.outputs},
+            {"problem", measurement.problem},
+            {"unsupported", measurement.unsupported}};
+}
+
+void from_json(const nlohmann::json& json, Measurement& measurement) {
+    measurement = {json.at("value"), json.at("outputs"), json.at("problem"), json.at("unsupported")};
+}
+
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Measurements = std::vector<Measurement>;
+
+double secondsSince(Clock::time_point start) {
+    return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+double median(std::vector<double> values) {
+    std::ranges::sort(values);
+    return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
+}
+
+/// Milliseconds for each repetition. A slow job stops short of the usual count.
+std::vector<double> repeat(const Job& job, double seconds, size_t usualCount) {
+    std::vector<double> times;
+    for (const auto start = Clock::now();
+         times.empty() || secondsSince(start) < seconds * (times.size() < usualCount ? 5 : 1);) {
+        const auto before = Clock::now();
+        job.run();
+        times.push_back(secondsSince(before) * 1000);
+    }
+    return times;
+}
+
+bool anotherThreadIsRunnable() {
+    size_t runnable = 0;
+    std::error_code ignored;
+    for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", ignored)) {
+        std::string status;
+        std::getline(std::ifstream(task.path() / "stat"), status);
+        runnable += status.find(") R ") != std::string::npos ? 1 : 0;
+    }
+    return runnable > 1;
+}
+
+/// Lets work that the driver does in the background, such as building a better variant, finish.
+void settle() {
+    for (const auto start = Clock::now(); anotherThreadIsRunnable() && secondsSince(start) < 10;)
+        std::this_thread::sleep_for(std::chrono::milliseconds(2));
+}
+
+double residentMebibytes() {
+    size_t total = 0;
+    size_t resident = 0;
+    std::ifstream("/proc/self/statm") >> total >> resident;
+    return static_cast<double>(resident * sysconf(_SC_PAGESIZE)) / mega;
+}
+
+/// Gives `count` measurements, whatever becomes of the child.
+Measurements inChild(const Driver& driver, size_t count, const Effort& effort,
+                     const std::function<Measurements()>& work) {
+    std::filesystem::create_directories(driver.cache);
+    const host::ChildResult result = host::inChildProcess(effort.timeoutSeconds, [&] {
+        for (const char* variable : {"XDG_CACHE_HOME", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"})
+            setenv(variable, driver.cache.c_str(), 1);
+        std::ignore = std::freopen("/dev/null", "w", stdout); // Kernels that print must not spoil the table.
+        try {
+            return nlohmann::json(work()).dump();
+        } catch (const Unsupported& reason) {
+            return nlohmann::json(Measurements(count, {.problem = reason.what(), .unsupported = true})).dump();
+        }
+    });
+    if (result.end != host::ChildResult::Returned)
+        return Measurements(count, {.problem = result.text});
+    return nlohmann::json::parse(result.text);
+}
+
+} // namespace
+
+std::optional<std::string> identify(const Driver& driver) {
+    const host::ChildResult result = host::inChildProcess(Effort().timeoutSeconds, [&] {
+        cl_device_id id = host::findDevice(driver.choice).value();
+        return fmt::format("{} ({})", host::describe(id),
+                           host::info<std::string>(clGetDeviceInfo, id, CL_DRIVER_VERSION));
+    });
+    return result.end == host::ChildResult::Returned ? std::optional(result.text) : std::nullopt;
+}
+
+Measurements measureSteadyState(const Driver& driver, const Workload& workload, const std::vector<size_t>& sizes,
+                                const Effort& effort) {
+    return inChild(driver, sizes.size(), effort, [&] {
+        const host::Device device(host::findDevice(driver.choice).value());
+        Measurements measurements;
+        for (const size_t size : sizes) {
+            Job job(device, workload.source);
+            workload.setUp(job, size);
+            job.run();
+            constexpr int rounds = 3; // A variant may lead to another.
+            for (int round = 0; round < rounds; ++round) {
+                repeat(job, effort.warmUpSeconds / rounds, 1);
+                settle();
+            }
+            const double time = median(repeat(job, effort.measureSeconds, 7));
+            measurements.push_back({time, job.digests()});
+        }
+        return measurements;
+    });
+}
+
+Measurements measureFirstResult(Driver driver, const Workload& workload, const Effort& effort) {
+    const auto firstResult = [&]() -> Measurements {
+        const host::Device device(host::findDevice(driver.choice).value());
+        Job job(device, workload.source);
+        workload.setUp(job, workload.sizes.inCache);
+        const auto start = Clock::now();
+        job.run();
+        const Measurement measurement{(job.buildTime().count() + secondsSince(start)) * 1000, job.digests()};
+        settle();
+        return {measurement};
+    };
+    driver.cache /= "first-result";
+    std::filesystem::remove_all(driver.cache);
+    const Measurement cold = inChild(driver, 1, effort, firstResult).front();
+    return {cold, inChild(driver, 1, effort, firstResult).front()};
+}
+
+Measurements measureListing(const Driver& driver, const Effort& effort) {
+    std::vector<double> times;
+    std::vector<double> sizes;
+    for (int i = 0; i < 9; ++i) {
+        const Measurements sample = inChild(driver, 2, effort, [&]() -> Measurements {
+            const double before = residentMebibytes();
+            const auto start = Clock::now();
+            for (cl_device_id id : host::matchingDevices(driver.choice))
+                host::describe(id);
+            return {{secondsSince(start) * 1000}, {residentMebibytes() - before}};
+        });
+        if (!sample[0].problem.empty())
+            return sample;
+        times.push_back(sample[0].value);
+        sizes.push_back(sample[1].value);
+    }
+    return {{median(times)}, {median(sizes)}};
+}
+
+} // namespace bench

@@ -1,12 +1,15 @@
 #include "compiler/pipeline.hpp"
 
+#include "compiler/compiler_stack.hpp"
 #include "compiler/optimize/passes.hpp"
 #include "compiler/optimize/primitives.hpp"
 #include "compiler/optimize/steps.hpp"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
@@ -23,6 +26,15 @@ bool allowsReassociation(const Function& function) {
     });
 }
 
+std::uint64_t estimateWork(Function& function) {
+    const DominatorTree dominators(function);
+    const LoopInfo loops(dominators);
+    std::uint64_t work = 0;
+    for (const BasicBlock& block : function)
+        work += block.size() << 4 * std::min(loops.getLoopDepth(&block), 2U);
+    return work;
+}
+
 void unrollRepeatedly(Function& body, const Variant& variant) {
     runPasses(body, "loop-simplify,lcssa,loop(loop-rotate)");
     // Unrolling one loop can reveal the trip count of another.
@@ -34,6 +46,7 @@ void unrollRepeatedly(Function& body, const Variant& variant) {
 
 Prepared prepare(const Executable& program, const KernelInfo& kernel, const Target& target) {
     LLVMContext context;
+    throwDiagnostics(context);
     const std::unique_ptr<Module> module = program.extract(kernel, context);
     // With 64-bit integers not native, the optimiser keeps 32-bit arithmetic narrow, which halves its lanes' width.
     module->setDataLayout(module->getDataLayoutStr() + "-n8:16:32");
@@ -60,6 +73,7 @@ Prepared prepare(const Executable& program, const KernelInfo& kernel, const Targ
     prepared.info = kernel;
     prepared.target = target;
     prepared.cooperation = findCooperation(entry);
+    prepared.work = estimateWork(entry);
     findFactOffsets(entry, prepared);
     raw_string_ostream stream(prepared.bitcode);
     WriteBitcodeToFile(*module, stream);

@@ -38,6 +38,8 @@ struct Prepared {
     Target target;
     std::string bitcode;
     Cooperation cooperation;
+    /// A guess at the instructions that one work-item runs.
+    std::uint64_t work = 0;
     /// The words of the launch block that are worth knowing, in rising order.
     std::vector<std::uint32_t> factOffsets;
     /// Those of them that hold image formats and samplers, which even a quick variant should know.

@@ -20,10 +20,6 @@ constexpr std::uint32_t localSizeLimit = 1U << 16;
 /// Bounds the time that each launch spends checking facts.
 constexpr std::size_t factLimit = 96;
 
-std::size_t localSizeOffset(unsigned dimension) {
-    return offsetof(WeftLaunch, local_size) + dimension * sizeof(WeftU32);
-}
-
 /// The words that a load of `bytes` at `offset` touches.
 auto wordsOf(std::uint32_t offset, std::uint64_t bytes) {
     return map_range(seq<std::uint32_t>(offset / wordBytes, divideCeil(offset + bytes, wordBytes)),
@@ -59,7 +55,7 @@ struct Ids {
         Value* flat = body.getArg(IdX);
         for (unsigned d = 0; d < 3; ++d) {
             Value* id = body.getArg(IdX + d);
-            Value* size = loadLaunchField(builder, body.getArg(LaunchBlock), builder.getInt32Ty(), localSizeOffset(d));
+            Value* size = loadLocalSize(builder, body.getArg(LaunchBlock), d);
             size = builder.CreateZExt(size, id->getType());
             if (layout == Layout::Merged) {
                 item[d] = id;
@@ -124,6 +120,7 @@ void findFactOffsets(const Function& kernel, Prepared& prepared) {
     // The code around the body reads the sizes, and late calls read their images.
     std::set<std::uint32_t> useful = formats;
     set_union(useful, wordsOf(offsetof(WeftLaunch, local_size), sizeof(WeftLaunch::local_size)));
+    set_union(useful, wordsOf(offsetof(WeftLaunch, items), sizeof(WeftLaunch::items)));
     for (const ArgumentInfo& argument : prepared.info.arguments)
         if (argument.kind == ArgumentKind::Image)
             set_union(useful, make_range(eligible.lower_bound(argument.offset),
@@ -199,7 +196,8 @@ void bindFacts(Function& body, const Facts& facts) {
 
         IRBuilder<> builder(load);
         Value* known = knownValue(*load, *offset, facts);
-        if (!known && facts.narrowIds && *offset < localSizeOffset(0) && load->getType()->isIntegerTy(64)) {
+        if (!known && facts.narrowIds && *offset < offsetof(WeftLaunch, local_size) &&
+            load->getType()->isIntegerTy(64)) {
             Value* low = loadLaunchField(builder, block, builder.getInt32Ty(), *offset);
             setRange(low, 0, 1U << 31);
             known = builder.CreateZExt(low, load->getType());
@@ -207,7 +205,7 @@ void bindFacts(Function& body, const Facts& facts) {
         if (known) {
             load->replaceAllUsesWith(known);
             load->eraseFromParent();
-        } else if (*offset >= localSizeOffset(0) && *offset < offsetof(WeftLaunch, work_dim) &&
+        } else if (*offset >= offsetof(WeftLaunch, local_size) && *offset < offsetof(WeftLaunch, work_dim) &&
                    load->getType()->isIntegerTy(32)) {
             setRange(load, 1, localSizeLimit);
         }

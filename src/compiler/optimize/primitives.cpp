@@ -1,5 +1,7 @@
 #include "compiler/optimize/primitives.hpp"
 
+#include "builtins/abi.h"
+
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
@@ -104,6 +106,11 @@ Value* loadLaunchField(IRBuilder<>& builder, Value* block, Type* type, std::size
     LoadInst* load = builder.CreateLoad(type, builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), block, offset));
     load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(builder.getContext(), {}));
     return load;
+}
+
+Value* loadLocalSize(IRBuilder<>& builder, Value* block, unsigned dimension) {
+    return loadLaunchField(builder, block, builder.getInt32Ty(),
+                           offsetof(WeftLaunch, local_size) + dimension * sizeof(WeftU32));
 }
 
 } // namespace weft::compiler

@@ -66,5 +66,6 @@ std::optional<std::uint32_t> launchOffset(const llvm::Value& pointer, const llvm
 
 /// Loads a field of the launch block, which never changes while a kernel runs.
 llvm::Value* loadLaunchField(llvm::IRBuilder<>& builder, llvm::Value* block, llvm::Type* type, std::size_t offset);
+llvm::Value* loadLocalSize(llvm::IRBuilder<>& builder, llvm::Value* block, unsigned dimension);
 
 } // namespace weft::compiler

@@ -1,0 +1,292 @@
+#include "compiler/tile/cost.hpp"
+
+#include "compiler/optimize/loop_analyses.hpp"
+#include "compiler/optimize/primitives.hpp"
+#include "compiler/tile/widener.hpp"
+
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <cmath>
+
+namespace weft::compiler {
+using namespace llvm;
+namespace {
+
+using Node = ControlTree::Node;
+
+// In cycles of throughput, as on recent x86 cores. Only their ratios matter.
+constexpr double scalarCycles = 0.3;
+constexpr double vectorCycles = 0.45;
+constexpr double divideCycles = 4;
+constexpr double loadCycles = 0.4;
+constexpr double storeCycles = 0.8;
+constexpr double gatherLaneCycles = 1;
+constexpr double scatterLaneCycles = 1.5;
+constexpr double serialLaneCycles = 6;
+constexpr double mispredictCycles = 8;
+/// About this many instructions can wait for their operands while later tiles' go ahead.
+constexpr double schedulerWindow = 64;
+constexpr double unknownTrips = 32;
+constexpr double tripLimit = 1024;
+
+bool isDivision(const Instruction& instruction) {
+    const auto* call = dyn_cast<IntrinsicInst>(&instruction);
+    return instruction.getOpcode() == Instruction::FDiv || (call && call->getIntrinsicID() == Intrinsic::sqrt) ||
+           (instruction.isIntDivRem() && !isa<Constant>(instruction.getOperand(1)));
+}
+
+double latencyOf(const Instruction& instruction) {
+    if (isa<PHINode, BitCastInst, FreezeInst>(instruction))
+        return 0;
+    if (isDivision(instruction))
+        return 12;
+    if (isa<LoadInst>(instruction))
+        return 7;
+    return isa<FPMathOperator, FPToSIInst, SIToFPInst>(instruction) && !isa<SelectInst>(instruction) ? 3.7
+           : instruction.getOpcode() == Instruction::Mul                                             ? 3
+                                                                                                     : 1;
+}
+
+class Estimator {
+public:
+    Estimator(const Shapes& shapes, const TripCounts& trips, const Machine& machine)
+        : shapes_(shapes), tree_(shapes.tree()), trips_(trips), machine_(machine), tile_(shapes.tiling().tile) {}
+
+    Cost run() {
+        DenseMap<const Loop*, SmallVector<const Node*>> levels;
+        for (const Node& node : tree_.nodes())
+            levels[tree_.levelOf(node)].push_back(&node);
+        // A tile also pays for the loop around it.
+        const double cycles = cyclesOf(nullptr, levels, shapes_.tiling().partial) + 1 + shapes_.assumptions().size();
+        return {.cyclesPerItem = cycles / tile_.items(), .size = size_};
+    }
+
+private:
+    [[nodiscard]] double copiesOf(const Value& value) const { return shapes_.of(&value).byRow ? tile_.rows : 1; }
+
+    [[nodiscard]] double registersFor(Type* type, unsigned lanes) const {
+        const unsigned bits = type->isPtrOrPtrVectorTy() ? 64 : type->getScalarSizeInBits();
+        return std::ceil((bits <= 1 ? 32.0 : bits) * componentsOf(type) * lanes / (machine_.vectorBytes * 8));
+    }
+
+    /// The vector registers that hold a value.
+    [[nodiscard]] double registersOf(const Value& value) const {
+        Type* type = value.getType();
+        if (type->isVoidTy() || type->isPointerTy() || (type->isIntegerTy(1) && machine_.maskRegisters))
+            return 0;
+        if (!shapes_.of(&value).patterned())
+            return registersFor(type, tile_.width) * copiesOf(value);
+        return type->isIntegerTy() ? 0 : registersFor(type, 1) * copiesOf(value);
+    }
+
+    [[nodiscard]] double accessCycles(const Instruction& access, bool masked) const {
+        const Shape address = shapes_.of(getLoadStorePointerOperand(&access));
+        Type* type = getLoadStoreType(&access);
+        const bool loads = isa<LoadInst>(access);
+        const double each = loads ? loadCycles : storeCycles;
+        if (shapes_.of(&access).kind == Shape::Same)
+            return each * registersFor(type, 1);
+        const double test = address.kind == Shape::Likely ? 2 : 0;
+        if (loads && address.patterned() && address.stride == 0)
+            return each + test;
+        const double spread = std::abs(spanStep(access, address)) / static_cast<double>(componentsOf(type));
+        const bool cheapGaps = loads || machine_.maskRegisters || getLoadStoreAddressSpace(&access) != GlobalSpace;
+        if (spread == 1 || (spread > 1 && cheapGaps))
+            return test + registersFor(type, tile_.width) * spread * (spread > 1 ? each + 2 * vectorCycles : each) *
+                              (masked && !machine_.maskRegisters ? 1.5 : 1);
+        const double lane = loads ? gatherLaneCycles : scatterLaneCycles * (masked && !machine_.fastScatter ? 1.5 : 1);
+        // Lanes far apart also touch as many cache lines, and a wide tile soon has more than the cache keeps.
+        const double lines = address.patterned() && tile_.width > 16 ? 1.25 : 1;
+        return tile_.width * lines * std::max(lane, each * registersFor(type, 1));
+    }
+
+    [[nodiscard]] double cyclesOf(const Instruction& instruction, bool masked) const {
+        const Shape shape = shapes_.of(&instruction);
+        if (isa<LoadInst, StoreInst>(instruction))
+            return accessCycles(instruction, masked);
+        if (isa<BitCastInst, FreezeInst, ExtractValueInst, ReturnInst, GetElementPtrInst>(instruction))
+            return 0;
+        if (isa<PHINode>(instruction)) {
+            const bool blends = static_cast<bool>(shapes_.divergence(tree_.nodeOf(instruction.getParent())));
+            return blends ? vectorCycles * registersFor(instruction.getType(), tile_.width) : 0;
+        }
+        if (const auto* branch = dyn_cast<BranchInst>(&instruction)) {
+            if (branch->isUnconditional())
+                return 0;
+            return shape.uniform()
+                       ? 0.5
+                       : 1 + 3 * vectorCycles * registersFor(branch->getCondition()->getType(), tile_.width);
+        }
+        if (const auto* update = dyn_cast<AtomicRMWInst>(&instruction))
+            if (isCombinable(*update) && shapes_.of(update->getPointerOperand()).kind == Shape::Same)
+                return serialLaneCycles + registersFor(instruction.getType(), tile_.width);
+        const bool calls = isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction) &&
+                           primitiveOf(instruction) == Primitive::None;
+        if (runsPerItem(instruction) || calls || isa<MemIntrinsic>(instruction))
+            return serialLaneCycles * (shape.kind == Shape::Same ? 1 : tile_.width);
+
+        const unsigned lanes = shape.patterned() ? 1 : tile_.width;
+        Type* source = instruction.getNumOperands() > 0 ? instruction.getOperand(0)->getType() : instruction.getType();
+        const double registers = std::max(registersFor(instruction.getType(), lanes),
+                                          isa<CastInst, CmpInst>(instruction) ? registersFor(source, lanes) : 0);
+        if (isDivision(instruction))
+            return divideCycles * registers * (instruction.isIntDivRem() && lanes > 1 ? 3 : 1);
+        if (shape.patterned() && instruction.getType()->isIntegerTy())
+            return scalarCycles * (shape.kind == Shape::Likely ? 3 : 1) * (instruction.isIntDivRem() ? 4 : 1);
+        if (isa<ExtractElementInst>(instruction) && lanes > 1)
+            return vectorCycles * registers * componentsOf(source) / 2;
+        if (isa<InsertElementInst>(instruction) && lanes > 1)
+            return vectorCycles * registers / 2;
+        const bool long64 = instruction.getType()->getScalarSizeInBits() == 64 && !machine_.maskRegisters &&
+                            instruction.getOpcode() == Instruction::Mul;
+        return vectorCycles * registers * (instruction.isIntDivRem() || long64 ? 6 : 1);
+    }
+
+    /// What one pass through the blocks of a loop, or of the whole body, amounts to.
+    struct Pass {
+        double work = 0;
+        double inner = 0;
+        double longestChain = 0;
+        double recurrence = 0;
+    };
+
+    double cyclesOf(const Loop* level, const DenseMap<const Loop*, SmallVector<const Node*>>& levels, bool masked) {
+        Pass pass;
+        SmallVector<const Instruction*> order;
+        DenseMap<const Node*, std::pair<double, bool>> reach;
+        for (const Node* node : levels.at(level)) {
+            auto [share, divergent] = node->parent ? reach.at(node->parent) : std::pair(1.0, masked);
+            if (node->parent && !node->certain) {
+                divergent |= static_cast<bool>(shapes_.divergence(*node));
+                share *= likelihood(*node);
+            }
+            reach[node] = {share, divergent};
+            if (node->loop) {
+                // A tile goes round until its slowest work-item is done.
+                const bool ragged = static_cast<bool>(shapes_.divergence(*node->loop));
+                const double trips = trips_.lookup(node->block) * (ragged ? std::pow(tile_.items(), 0.12) : 1);
+                pass.inner += share * (trips * cyclesOf(node->loop, levels, divergent || ragged) + mispredictCycles);
+                continue;
+            }
+            for (const Instruction& instruction : *node->block) {
+                const double cycles = cyclesOf(instruction, divergent) * copiesOf(instruction);
+                pass.work += share * cycles;
+                size_ += cycles / vectorCycles;
+                if (share > 0.1)
+                    order.push_back(&instruction);
+            }
+        }
+        measureChains(order, level, pass);
+
+        const double live = mostLiveRegisters(order, level);
+        const double spilled = std::max(0.0, live - machine_.vectorRegisters);
+        const double work = pass.work * (1 + spilled / std::max(live, 1.0));
+        const double operations = pass.work / vectorCycles;
+        const double exposed = pass.longestChain * operations / (operations + schedulerWindow);
+        const double stall = std::max(pass.recurrence + (spilled > 0 ? 2 : 0), exposed);
+        // Neither bound is ever quite reached while the other is near.
+        return pass.inner + std::cbrt(work * work * work + stall * stall * stall);
+    }
+
+    /// How often a conditional node runs. Where work-items decide for themselves, a tile runs it if any of them does.
+    [[nodiscard]] double likelihood(const Node& node) const {
+        if (any_of(*node.block, [](const Instruction& instruction) {
+                const auto* call = dyn_cast<CallInst>(&instruction);
+                return call && call->hasFnAttr(Attribute::Cold);
+            }))
+            return 0.01;
+        const bool oneOfTwo = count_if(node.parent->children, [](const Node* child) { return !child->certain; }) > 1;
+        return shapes_.divergence(node) || !oneOfTwo ? 1 : 0.6;
+    }
+
+    void measureChains(ArrayRef<const Instruction*> order, const Loop* level, Pass& pass) const {
+        // How long after the pass begins each value is ready, and how long after the last pass's results.
+        DenseMap<const Value*, double> ready;
+        DenseMap<const Value*, double> carried;
+        for (const Instruction* instruction : order) {
+            if (level && isa<PHINode>(instruction) && instruction->getParent() == level->getHeader()) {
+                const Value* next = cast<PHINode>(instruction)->getIncomingValueForBlock(level->getLoopLatch());
+                const auto* step = dyn_cast<Instruction>(next);
+                const bool counts = step && is_contained(step->operands(), instruction) &&
+                                    (isa<GetElementPtrInst>(step) || step->getOpcode() == Instruction::Add);
+                if (!counts)
+                    carried[instruction] = 0;
+                continue;
+            }
+            double start = 0;
+            std::optional<double> sinceLastPass;
+            for (const Value* operand : instruction->operands()) {
+                start = std::max(start, ready.lookup(operand));
+                if (carried.contains(operand))
+                    sinceLastPass = std::max(sinceLastPass.value_or(0), carried.at(operand));
+            }
+            pass.longestChain = std::max(pass.longestChain, ready[instruction] = start + latencyOf(*instruction));
+            if (sinceLastPass)
+                carried[instruction] = *sinceLastPass + latencyOf(*instruction);
+        }
+        if (level)
+            for (const PHINode& phi : level->getHeader()->phis())
+                pass.recurrence =
+                    std::max(pass.recurrence, carried.lookup(phi.getIncomingValueForBlock(level->getLoopLatch())));
+    }
+
+    [[nodiscard]] double mostLiveRegisters(ArrayRef<const Instruction*> order, const Loop* level) const {
+        DenseSet<const Value*> live;
+        double registers = 0;
+        double outside = 0;
+        const auto use = [&](const Value* value) {
+            const auto* source = dyn_cast<Instruction>(value);
+            if (source && live.insert(value).second)
+                (level && !level->contains(source) ? outside : registers) += registersOf(*value);
+        };
+        if (level)
+            for (const PHINode& phi : level->getHeader()->phis())
+                use(phi.getIncomingValueForBlock(level->getLoopLatch()));
+        double most = registers;
+        for (const Instruction* instruction : reverse(order)) {
+            if (live.erase(instruction))
+                registers -= registersOf(*instruction);
+            if (!level || !isa<PHINode>(instruction) || instruction->getParent() != level->getHeader())
+                for_each(instruction->operands(), use);
+            // The rows of a value that all lanes share are made one at a time, just before they are used.
+            const double transient = tile_.width > 1 && any_of(instruction->operands(),
+                                                               [&](const Value* operand) {
+                                                                   return shapes_.of(operand).kind == Shape::Same &&
+                                                                          registersOf(*operand) > 1;
+                                                               })
+                                         ? tile_.rows - 1
+                                         : 0;
+            most = std::max(most, registers - transient);
+        }
+        // What the loop only reads can come straight from the stack.
+        return most + std::min(outside, most) / 4;
+    }
+
+    const Shapes& shapes_;
+    const ControlTree& tree_;
+    const TripCounts& trips_;
+    const Machine& machine_;
+    Tile tile_;
+    double size_ = 0;
+};
+
+} // namespace
+
+TripCounts estimateTripCounts(Function& body) {
+    LoopAnalyses analyses(body);
+    TripCounts trips;
+    for (const Loop* loop : analyses.loops.getLoopsInPreorder()) {
+        const double exact = analyses.evolution.getSmallConstantTripCount(loop);
+        const double most = analyses.evolution.getSmallConstantMaxTripCount(loop);
+        trips[loop->getHeader()] = exact > 0  ? std::min(exact, tripLimit)
+                                   : most > 0 ? std::min(most, unknownTrips)
+                                              : unknownTrips;
+    }
+    return trips;
+}
+
+Cost estimateCost(const Shapes& shapes, const TripCounts& trips, const Machine& machine) {
+    return Estimator(shapes, trips, machine).run();
+}
+
+} // namespace weft::compiler

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "compiler/tile/shapes.hpp"
+
+namespace weft::compiler {
+
+/// A rough forecast for one tiling on a CPU.
+struct Cost {
+    double cyclesPerItem = 0;
+    /// Machine instructions in the code.
+    double size = 0;
+};
+
+/// How often each loop is expected to go round.
+using TripCounts = llvm::DenseMap<const llvm::BasicBlock*, double>;
+TripCounts estimateTripCounts(llvm::Function& body);
+
+/// Weighs what a larger tile gains, in shared work and hidden latency, against registers spilled and lanes idle.
+Cost estimateCost(const Shapes& shapes, const TripCounts& trips, const Machine& machine);
+
+} // namespace weft::compiler

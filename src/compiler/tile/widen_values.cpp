@@ -1,0 +1,190 @@
+// Computations. Each is done once for every combination of lanes and rows that it depends on.
+#include "compiler/optimize/primitives.hpp"
+#include "compiler/tile/widener.hpp"
+
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+namespace weft::compiler {
+using namespace llvm;
+namespace {
+
+bool isHint(const Instruction& instruction) {
+    const auto* call = dyn_cast<IntrinsicInst>(&instruction);
+    return call && call->isAssumeLikeIntrinsic() && call->getType()->isVoidTy();
+}
+
+std::optional<unsigned> constantIndex(const Value* index, const Type* vector) {
+    const auto* constant = dyn_cast<ConstantInt>(index);
+    const bool valid = constant && constant->getValue().ult(componentsOf(vector));
+    return valid ? std::optional<unsigned>(constant->getZExtValue()) : std::nullopt;
+}
+
+} // namespace
+
+void Widener::widen(const Instruction& instruction) {
+    if (isHint(instruction))
+        return;
+    Rows rows;
+    for (unsigned row = 0; row < (shapes_.of(&instruction).byRow ? rows_ : 1); ++row) {
+        temporariesInUse_ = 0;
+        rows.push_back(widenRow(instruction, row));
+    }
+    values_[&instruction] = std::move(rows);
+}
+
+Widener::Row Widener::widenRow(const Instruction& instruction, unsigned row) {
+    if (const std::optional<Row> result = widenPrimitive(instruction, row))
+        return *result;
+    const Shape shape = shapes_.of(&instruction);
+    if (!isMovable(instruction) && shape.kind == Shape::Same && isa<LoadInst, StoreInst, CallInst>(instruction))
+        return {.first = accessOnce(instruction, row)};
+
+    Row result = shape.patterned() ? widenPattern(instruction, row) : Row{};
+    if (shape.exact())
+        return result;
+    if (const auto* load = dyn_cast<LoadInst>(&instruction))
+        result.lanes = widenLoad(*load, row);
+    else if (const auto* store = dyn_cast<StoreInst>(&instruction))
+        widenStore(*store, row);
+    else if (const auto* update = dyn_cast<AtomicRMWInst>(&instruction))
+        result.lanes = widenAtomic(*update, row);
+    else if (const auto* call = dyn_cast<CallInst>(&instruction))
+        result.lanes = widenIntrinsic(*call, row);
+    else if (isa<ExtractElementInst, InsertElementInst, ShuffleVectorInst>(instruction))
+        result.lanes = widenComponents(instruction, row);
+    else if (instruction.isIntDivRem())
+        result.lanes = widenDivision(instruction, row);
+    else
+        result.lanes = widenElementwise(instruction, row);
+    return result;
+}
+
+Value* Widener::widenElementwise(const Instruction& instruction, unsigned row) {
+    if (!isa<UnaryInstruction, BinaryOperator, CmpInst, SelectInst, GetElementPtrInst>(instruction) ||
+        (isa<GetElementPtrInst>(instruction) && instruction.getType()->isVectorTy()))
+        return runEachLane(instruction, row);
+
+    Instruction* copy = instruction.clone();
+    copy->mutateType(wideType(instruction.getType()));
+    copy->dropUnknownNonDebugMetadata();
+    for (Use& use : copy->operands()) {
+        const Value* operand = use.get();
+        const bool chooses = isa<SelectInst>(copy) && use.getOperandNo() == 0 && !operand->getType()->isVectorTy();
+        if (shapes_.of(operand).kind == Shape::Same && (chooses || isa<GetElementPtrInst>(copy)))
+            use.set(firstOf(operand, row));
+        else
+            use.set(chooses ? spread(lanesOf(operand, row), instruction.getType()) : lanesOf(operand, row));
+    }
+    return builder_.Insert(copy, instruction.getName());
+}
+
+Value* Widener::widenIntrinsic(const CallInst& call, unsigned row) {
+    const Intrinsic::ID id = call.getIntrinsicID();
+    if (!isTriviallyVectorizable(id) || call.getType()->isStructTy())
+        return runEachLane(call, row);
+    SmallVector<Value*> arguments;
+    for (const Use& argument : call.args()) {
+        const bool staysScalar = isVectorIntrinsicWithScalarOpAtArg(id, argument.getOperandNo(), nullptr);
+        if (staysScalar && shapes_.of(argument).kind != Shape::Same)
+            return runEachLane(call, row);
+        arguments.push_back(staysScalar ? firstOf(argument, row) : lanesOf(argument, row));
+    }
+    return builder_.CreateIntrinsic(wideType(call.getType()), id, arguments, {}, call.getName());
+}
+
+Value* Widener::widenDivision(const Instruction& division, unsigned row) {
+    const unsigned bits = division.getType()->getScalarSizeInBits();
+    if (isSafeToSpeculativelyExecute(&division) && isa<Constant>(division.getOperand(1)))
+        return widenElementwise(division, row);
+    if (bits > 32 || machine_.gpu)
+        return runEachLane(division, row);
+
+    // Vector units do not divide integers, but a quotient in floating point of twice the width truncates exactly.
+    const bool isSigned = division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::SRem;
+    Value* dividend = lanesOf(division.getOperand(0), row);
+    Value* divisor = lanesOf(division.getOperand(1), row);
+    Type* real = dividend->getType()->getWithNewType(bits <= 16 ? builder_.getFloatTy() : builder_.getDoubleTy());
+    const auto toReal = isSigned ? Instruction::SIToFP : Instruction::UIToFP;
+    Value* ratio =
+        builder_.CreateFDiv(builder_.CreateCast(toReal, dividend, real), builder_.CreateCast(toReal, divisor, real));
+    Value* quotient = builder_.CreateFreeze(
+        builder_.CreateCast(isSigned ? Instruction::FPToSI : Instruction::FPToUI, ratio, dividend->getType()));
+    if (division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::UDiv)
+        return quotient;
+    return builder_.CreateSub(dividend, builder_.CreateMul(quotient, divisor));
+}
+
+Value* Widener::widenComponents(const Instruction& instruction, unsigned row) {
+    const Value* source = instruction.getOperand(0);
+    const int components = componentsOf(source->getType());
+    if (const auto* insertion = dyn_cast<InsertElementInst>(&instruction))
+        return constantIndex(insertion->getOperand(2), source->getType()) ? assemble(*insertion, row)
+                                                                          : runEachLane(instruction, row);
+    if (isa<ExtractElementInst>(instruction)) {
+        const auto index = constantIndex(instruction.getOperand(1), source->getType());
+        return index ? builder_.CreateShuffleVector(lanesOf(source, row), createStrideMask(*index, components, width_))
+                     : runEachLane(instruction, row);
+    }
+    SmallVector<int> picks;
+    for (int lane = 0; lane < static_cast<int>(width_); ++lane)
+        for (const int pick : cast<ShuffleVectorInst>(instruction).getShuffleMask())
+            picks.push_back(pick < 0 ? pick : (pick / components * width_ + lane) * components + pick % components);
+    return builder_.CreateShuffleVector(lanesOf(source, row), lanesOf(instruction.getOperand(1), row), picks);
+}
+
+/// Interleaves all that a chain of insertions puts in at once, which leaves the chain's earlier links dead.
+Value* Widener::assemble(const InsertElementInst& last, unsigned row) {
+    const unsigned components = componentsOf(last.getType());
+    SmallVector<const Value*> inserted(components);
+    const Value* rest = &last;
+    for (; isa<InsertElementInst>(rest); rest = cast<User>(rest)->getOperand(0)) {
+        const auto index = constantIndex(cast<User>(rest)->getOperand(2), last.getType());
+        if (!index)
+            break;
+        if (!inserted[*index])
+            inserted[*index] = cast<User>(rest)->getOperand(1);
+    }
+    SmallVector<Value*> parts;
+    for (const auto [index, value] : enumerate(inserted))
+        parts.push_back(
+            value ? lanesOf(value, row)
+                  : builder_.CreateShuffleVector(lanesOf(rest, row), createStrideMask(index, components, width_)));
+    if (components == 1)
+        return parts.front();
+    return builder_.CreateShuffleVector(concatenateVectors(builder_, parts), createInterleaveMask(width_, components));
+}
+
+std::optional<Widener::Row> Widener::widenPrimitive(const Instruction& instruction, unsigned row) {
+    switch (primitiveOf(instruction)) {
+    case Primitive::Lane: return Row{.first = builder_.getInt32(0)};
+    case Primitive::Slot: return Row{.first = builder_.getInt32(row * width_)};
+    case Primitive::Slots: return Row{.first = builder_.getInt32(rows_ * width_)};
+    case Primitive::SubGroupBarrier: return Row{};
+    case Primitive::Ballot: {
+        Value* votes = both(activeLanes(instruction, row), lanesOf(instruction.getOperand(0), row));
+        return Row{.first = builder_.CreateZExt(builder_.CreateBitCast(votes, builder_.getIntNTy(width_)),
+                                                instruction.getType())};
+    }
+    case Primitive::Shuffle: break;
+    default: return std::nullopt;
+    }
+
+    const Value* value = instruction.getOperand(0);
+    const Value* source = instruction.getOperand(1);
+    if (shapes_.of(value).uniform())
+        return rowOf(value, row);
+    Value* values = builder_.CreateFreeze(lanesOf(value, row));
+    if (shapes_.of(source).uniform())
+        return Row{.first =
+                       builder_.CreateExtractElement(values, builder_.CreateAnd(firstOf(source, row), width_ - 1))};
+    // Code generators recognise this as one permutation.
+    Value* sources = builder_.CreateAnd(lanesOf(source, row), width_ - 1);
+    Value* result = PoisonValue::get(values->getType());
+    for (unsigned lane = 0; lane < width_; ++lane)
+        result = builder_.CreateInsertElement(
+            result, builder_.CreateExtractElement(values, builder_.CreateExtractElement(sources, lane)), lane);
+    return Row{.lanes = result};
+}
+
+} // namespace weft::compiler

@@ -1,0 +1,40 @@
+// Deciding how a kernel's work-items are to be laid out and tiled.
+#pragma once
+
+#include "compiler/pipeline.hpp"
+#include "compiler/tile/control_tree.hpp"
+#include "compiler/tile/tile.hpp"
+
+#include <array>
+#include <optional>
+
+namespace weft::cpu {
+
+/// The box of work-items that a region's loops cover.
+struct Extents {
+    /// In the launch that guides the choice.
+    std::array<std::uint64_t, 3> typical{};
+    /// Where the facts fix it.
+    std::array<std::optional<std::uint32_t>, 3> known;
+};
+
+/// How one region runs.
+struct Plan {
+    /// For whole tiles away from edges. Absent in a quick variant.
+    std::optional<compiler::Tiling> regular;
+    /// For whatever is left: one row of one register's lanes, or of a single work-item.
+    compiler::Tiling general;
+    /// Whether the variant asked for a rival and this region had one.
+    bool rival = false;
+
+    [[nodiscard]] const compiler::Tile& tile() const { return regular ? regular->tile : general.tile; }
+};
+
+compiler::Layout chooseLayout(const compiler::Variant& variant);
+
+Extents extentsOf(const compiler::Variant& variant, compiler::Layout layout);
+
+/// May put the region in the form that widening needs.
+Plan planRegion(llvm::Function& region, const compiler::Variant& variant, compiler::Layout layout);
+
+} // namespace weft::cpu

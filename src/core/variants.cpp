@@ -1,0 +1,307 @@
+// Which variant a launch gets, and when a better one is built.
+//
+// The first launch gets a quick variant that assumes almost nothing. Once it has run for a while, a tuned one is built
+// in the background with the facts that have held meanwhile. If that one runs for long too, its rivals are built one
+// at a time and timed against it.
+#include "core/variants.hpp"
+
+#include "core/contest.hpp"
+#include "core/variant_builder.hpp"
+#include "support/clock.hpp"
+#include "support/log.hpp"
+#include "support/settings.hpp"
+#include "support/threads.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+namespace weft::core {
+namespace {
+
+using compiler::Facts;
+using compiler::Launch;
+using Duration = std::chrono::nanoseconds;
+using namespace std::chrono_literals;
+
+constexpr std::size_t formatLimit = 12;
+/// Past formatLimit, quick variants differ only in two flags.
+constexpr std::size_t quickLimit = formatLimit + 4;
+constexpr std::size_t tunedLimit = 16;
+/// The first tuned variants each fit their own launches. Later ones must also fit all the launches before them.
+constexpr std::size_t freshLimit = 4;
+constexpr unsigned candidateLimit = 6;
+
+constexpr Duration hotAfter = 2ms;
+/// A first launch of about this many instructions will be hot, so its tuned build need not wait for it.
+constexpr double hotInstructions = 5e7;
+/// Launches shorter than this are mostly overhead, which no rival changes.
+constexpr Duration contestWorthy = 10us;
+
+/// Readers take no lock; writers hold one between them.
+template <typename T, std::size_t Capacity>
+class AppendOnly {
+public:
+    [[nodiscard]] std::span<const std::unique_ptr<T>> all() const {
+        return {items_.data(), size_.load(std::memory_order_acquire)};
+    }
+
+    T& append(std::unique_ptr<T> item) {
+        T& added = *(items_.at(size_) = std::move(item));
+        size_.fetch_add(1, std::memory_order_release);
+        return added;
+    }
+
+private:
+    std::array<std::unique_ptr<T>, Capacity> items_;
+    std::atomic<std::size_t> size_ = 0;
+};
+
+struct Quick {
+    Facts facts;
+    const Code* code = nullptr;
+    /// What has held in its launches since the last tuned build, and in all of them.
+    std::optional<Facts> lately;
+    std::optional<Facts> always;
+    Duration heat{};
+};
+
+struct Tuned {
+    VariantBuilder::Remembered record;
+    std::atomic<const Code*> best = nullptr;
+    std::atomic<const Code*> rival = nullptr;
+    std::atomic<bool> settled = false;
+    Contest contest;
+    Duration heat{};
+    /// How long it must run before the next rival is worth its build.
+    Duration patience = 100ms;
+};
+
+void observe(std::optional<Facts>& facts, const Launch& launch, const compiler::Prepared& kernel) {
+    if (facts)
+        facts->widenTo(launch);
+    else
+        facts = Facts::of(launch, kernel.factOffsets);
+}
+
+} // namespace
+
+class Variants::State : public std::enable_shared_from_this<State> {
+public:
+    State(std::shared_ptr<const compiler::Executable> program, const compiler::KernelInfo& kernel,
+          const Backend& backend)
+        : builder_(std::move(program), kernel, backend) {}
+
+    Choice select(const Launch& launch) {
+        if (const Choice choice = atHand(launch); choice.code)
+            return choice;
+        const std::scoped_lock lock(obtaining_);
+        if (!atHand(launch).code)
+            obtain(launch);
+        return atHand(launch);
+    }
+
+    void report(const Code& code, const Launch& launch, Duration time) {
+        const std::scoped_lock lock(mutex_);
+        for (const auto& quick : quick_.all())
+            if (quick->code == &code)
+                warm(*quick, launch, time);
+        for (const auto& tuned : tuned_.all())
+            if (!tuned->settled && (tuned->best == &code || tuned->rival == &code))
+                compare(*tuned, tuned->rival == &code, launch, time);
+    }
+
+private:
+    Choice atHand(const Launch& launch) {
+        Tuned* fittest = nullptr;
+        for (const auto& tuned : tuned_.all())
+            if ((!fittest || tuned->record.facts.words.size() > fittest->record.facts.words.size()) &&
+                tuned->record.facts.holdFor(launch))
+                fittest = tuned.get();
+        if (fittest) {
+            const Code* rival = fittest->rival;
+            // A coin, since a program's launches may come in any rhythm.
+            const bool rivalsTurn = rival && (++turns_ * 0x9E3779B97F4A7C15U) >> 63 != 0;
+            return {.code = rivalsTurn ? rival : fittest->best.load(), .timed = !fittest->settled};
+        }
+        for (const auto& quick : quick_.all())
+            if (quick->facts.holdFor(launch))
+                return {.code = quick->code, .timed = tunes_};
+        return {};
+    }
+
+    /// Gets some variant for a launch that has none.
+    void obtain(const Launch& launch) {
+        kernel_ = &builder_.prepared();
+        if (settings().tuning == "always" && tuned_.all().size() < tunedLimit) {
+            tune(Facts::of(launch, kernel_->factOffsets), launch.header());
+            return;
+        }
+        if (tunes_ && adoptRemembered(launch))
+            return;
+
+        auto quick = std::make_unique<Quick>();
+        quick->facts = Facts::of(launch, kernel_->formatOffsets);
+        quick->facts.disjoint = false;
+        if (quick_.all().size() >= formatLimit)
+            quick->facts.words.clear();
+        const WeftLaunch& header = launch.header();
+        const double items = static_cast<double>(header.items[0]) * static_cast<double>(header.items[1]) *
+                             static_cast<double>(header.items[2]);
+        if (tunes_ && items * static_cast<double>(kernel_->work) > hotInstructions) {
+            const std::scoped_lock lock(mutex_);
+            warm(*quick, launch, hotAfter);
+        }
+        auto code = builder_.build(quick->facts, 0, header);
+        const std::scoped_lock lock(mutex_);
+        quick->code = keep(std::move(code));
+        quick_.append(std::move(quick));
+    }
+
+    bool adoptRemembered(const Launch& launch) {
+        for (const VariantBuilder::Remembered& record : builder_.recall()) {
+            auto code = record.facts.holdFor(launch) ? builder_.find(record.facts, record.winner) : nullptr;
+            if (code)
+                return adopt(record, std::move(code), Tuned().patience);
+        }
+        return false;
+    }
+
+    bool adopt(const VariantBuilder::Remembered& record, std::unique_ptr<const Code> code, Duration patience) {
+        const std::scoped_lock lock(mutex_);
+        if (tuned_.all().size() == tunedLimit)
+            return false;
+        auto tuned = std::make_unique<Tuned>();
+        tuned->record = record;
+        tuned->best = keep(std::move(code));
+        tuned->settled = record.untried == 0 || !tunes_;
+        tuned->patience = patience;
+        tuned_.append(std::move(tuned));
+        return true;
+    }
+
+    void tune(const Facts& facts, const WeftLaunch& typical) {
+        const std::vector<VariantBuilder::Remembered> known = builder_.recall();
+        const auto found = std::ranges::find(known, facts, &VariantBuilder::Remembered::facts);
+        const auto record = found != known.end() ? *found : VariantBuilder::Remembered{.facts = facts};
+        const std::uint64_t start = nanoseconds();
+        auto code = builder_.build(facts, record.winner, typical);
+        if (code && adopt(record, std::move(code), Duration(nanoseconds() - start)))
+            builder_.remember(record);
+    }
+
+    void warm(Quick& quick, const Launch& launch, Duration time) {
+        const auto serves = [&](const auto& tuned) { return tuned->record.facts.holdFor(launch); };
+        if (std::ranges::any_of(tuned_.all(), serves) || (building_ && underway_.holdFor(launch)))
+            return;
+        observe(quick.lately, launch, *kernel_);
+        observe(quick.always, launch, *kernel_);
+        quick.heat += time;
+        if (quick.heat < hotAfter || building_ || tuned_.all().size() == tunedLimit)
+            return;
+        underway_ = tuned_.all().size() < freshLimit ? *quick.lately : *quick.always;
+        quick.lately.reset();
+        quick.heat = {};
+        inBackground([this, facts = underway_, typical = launch.header()] { tune(facts, typical); });
+    }
+
+    void compare(Tuned& tuned, bool rival, const Launch& launch, Duration time) {
+        if (!tuned.rival) {
+            tuned.heat += time;
+            if (time < contestWorthy && tuned.record.facts.items(0))
+                tuned.settled = true;
+            else if (tuned.heat > tuned.patience && !building_)
+                inBackground([this, &tuned, typical = launch.header()] { challenge(tuned, typical); });
+            return;
+        }
+        const std::uint64_t kind = std::hash<std::string>()(Facts::of(launch, kernel_->factOffsets).text());
+        const Contest::Verdict verdict = tuned.contest.record(rival, kind, time);
+        if (verdict == Contest::Verdict::Open)
+            return;
+        if (verdict == Contest::Verdict::Rival) {
+            tuned.best = tuned.rival.load();
+            tuned.record.winner = tuned.record.untried;
+        }
+        log("builds", "{}: candidate {} was timed, and {} leads", kernel_->info.name, tuned.record.untried,
+            tuned.record.winner);
+        ++tuned.record.untried;
+        tuned.rival = nullptr;
+        tuned.contest = {};
+    }
+
+    /// Builds the next rival, or finds that there is none.
+    void challenge(Tuned& tuned, const WeftLaunch& typical) {
+        VariantBuilder::Remembered record = tuned.record;
+        const std::uint64_t start = nanoseconds();
+        auto code = record.untried <= candidateLimit ? builder_.build(record.facts, record.untried, typical) : nullptr;
+        if (!code)
+            record.untried = 0;
+        builder_.remember(record);
+
+        const std::scoped_lock lock(mutex_);
+        tuned.settled = !code;
+        tuned.heat = {};
+        tuned.patience += Duration(nanoseconds() - start);
+        tuned.rival = keep(std::move(code));
+    }
+
+    /// A build that fails here costs only speed, so it ends the tuning and is merely logged.
+    void inBackground(std::function<void()> build) {
+        building_ = true;
+        const auto giveUp = [this](const std::exception& error) {
+            log("builds", "{}: tuning stops: {}", kernel_->info.name, error.what());
+            tunes_ = false;
+            for (const auto& tuned : tuned_.all())
+                tuned->settled = true;
+        };
+        try {
+            startThread("weft-tune", [self = shared_from_this(), build = std::move(build), giveUp] {
+                try {
+                    // One at a time in the process, so that builds take no more than a core from the kernels.
+                    static std::mutex turn;
+                    const std::scoped_lock lock(turn);
+                    if (self.use_count() > 1)
+                        build();
+                } catch (const std::exception& error) {
+                    giveUp(error);
+                }
+                self->building_ = false;
+            });
+        } catch (const std::exception& error) {
+            giveUp(error);
+        }
+    }
+
+    /// Launches in flight may use any code that was ever chosen, so all of it lives as long as this does.
+    const Code* keep(std::unique_ptr<const Code> code) { return codes_.emplace_back(std::move(code)).get(); }
+
+    VariantBuilder builder_;
+    std::atomic<bool> tunes_ = settings().tuning != "never" && settings().tuning != "always";
+    /// Held while a launch waits for a build.
+    std::mutex obtaining_;
+    /// Guards all that is not atomic; never held during a build.
+    std::mutex mutex_;
+    const compiler::Prepared* kernel_ = nullptr;
+    std::vector<std::unique_ptr<const Code>> codes_;
+    AppendOnly<Quick, quickLimit> quick_;
+    AppendOnly<Tuned, tunedLimit> tuned_;
+    std::atomic<std::uint64_t> turns_ = 0;
+    std::atomic<bool> building_ = false;
+    /// The facts of the latest tuned build.
+    Facts underway_;
+};
+
+Variants::Variants(std::shared_ptr<const compiler::Executable> program, const compiler::KernelInfo& kernel,
+                   const Backend& backend)
+    : state_(std::make_shared<State>(std::move(program), kernel, backend)) {}
+
+Variants::~Variants() = default;
+
+Variants::Choice Variants::select(const Launch& launch) {
+    return state_->select(launch);
+}
+
+void Variants::report(const Code& code, const Launch& launch, Duration time) {
+    state_->report(code, launch, time);
+}
+
+} // namespace weft::core

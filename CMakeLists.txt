@@ -25,6 +25,7 @@ include(cmake/Layer.cmake)
 add_subdirectory(src/support)
 add_subdirectory(src/builtins)
 add_subdirectory(src/compiler)
+add_subdirectory(src/core)
 
 enable_testing()
 add_subdirectory(tests)

@@ -85,6 +85,7 @@ public:
     [[nodiscard]] Device* parent() const { return parent_.get(); }
     [[nodiscard]] std::span<const cl_device_partition_property> partition() const { return partition_; }
     [[nodiscard]] bool sharesHostMemory() const { return info_.type == CL_DEVICE_TYPE_CPU; }
+    [[nodiscard]] std::vector<cl_name_version> extensions() const;
     [[nodiscard]] compiler::Dialect dialect() const;
 
     /// Copies now, outside any queue, and returns when it is done.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -18,7 +17,7 @@ inline Address addressOf(const void* pointer) {
 }
 
 inline std::byte* pointerTo(Address address) {
-    return reinterpret_cast<std::byte*>(address); // NOLINT(performance-no-int-to-ptr)
+    return reinterpret_cast<std::byte*>(address);
 }
 
 /// The alignment of every allocation and sub-buffer: that of the largest type, long16.
@@ -75,7 +74,6 @@ protected:
 
 private:
     friend class Allocation;
-    using Clock = std::chrono::steady_clock;
 
     struct Spare {
         Address address;

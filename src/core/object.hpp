@@ -55,14 +55,14 @@ template <typename T>
 class Ref {
 public:
     Ref() = default;
-    Ref(T* object) noexcept : object_(object) { // NOLINT(google-explicit-constructor): counts are intrusive
+    Ref(T* object) noexcept : object_(object) {
         if (object_)
             object_->retain();
     }
     Ref(const Ref& other) noexcept : Ref(other.object_) {}
     Ref(Ref&& other) noexcept : object_(other.detach()) {}
     template <std::derived_from<T> Derived>
-    Ref(Ref<Derived> other) noexcept : object_(other.detach()) {} // NOLINT(google-explicit-constructor)
+    Ref(Ref<Derived> other) noexcept : object_(other.detach()) {}
     Ref& operator=(Ref other) noexcept {
         std::swap(object_, other.object_);
         return *this;
@@ -78,6 +78,12 @@ public:
     explicit operator bool() const noexcept { return object_ != nullptr; }
     bool operator==(const Ref&) const = default;
 
+    /// Takes over a reference that detach() gave up.
+    static Ref adopt(T* object) noexcept {
+        Ref ref;
+        ref.object_ = object;
+        return ref;
+    }
     /// Gives up the reference without releasing it.
     T* detach() noexcept { return std::exchange(object_, nullptr); }
 

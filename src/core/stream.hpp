@@ -27,6 +27,8 @@ struct Layout {
     Address address = 0;
     std::size_t rowPitch = 0;
     std::size_t slicePitch = 0;
+
+    bool operator==(const Layout&) const = default;
 };
 
 enum class Direction : std::uint8_t { HostToDevice, DeviceToHost, WithinDevice };

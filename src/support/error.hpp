@@ -20,6 +20,12 @@ private:
     cl_int code_;
 };
 
+/// The name of an error code, such as "CL_INVALID_VALUE".
+std::string errorName(cl_int code);
+
+/// What the exception being handled means to the application.
+Error currentError();
+
 [[noreturn]] void throwError(cl_int code, fmt::string_view format, fmt::format_args arguments);
 
 template <typename... Args>

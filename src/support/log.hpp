@@ -18,4 +18,10 @@ void log(std::string_view topic, fmt::format_string<const Args&...> format, cons
         logLine(format, fmt::make_format_args(arguments...));
 }
 
+/// Writes a line whatever WEFT_LOG says: only for faults, and settings that cannot be honoured.
+template <typename... Args>
+void warn(fmt::format_string<const Args&...> format, const Args&... arguments) {
+    logLine(format, fmt::make_format_args(arguments...));
+}
+
 } // namespace weft

@@ -1,5 +1,8 @@
 #include "support/settings.hpp"
 
+#include "support/log.hpp"
+
+#include <charconv>
 #include <cstdlib>
 
 namespace weft {
@@ -8,6 +11,15 @@ namespace {
 std::string environment(const char* variable) {
     const char* value = secure_getenv(variable);
     return value ? value : "";
+}
+
+const char* variableOf(std::string Settings::* setting) {
+#define WEFT_SETTING(member, variable, help)                                                                           \
+    if (setting == &Settings::member)                                                                                  \
+        return variable;
+#include "support/settings.def"
+#undef WEFT_SETTING
+    return "";
 }
 
 } // namespace
@@ -20,6 +32,18 @@ const Settings& settings() {
 #undef WEFT_SETTING
     };
     return *instance;
+}
+
+std::optional<std::uint64_t> numberSetting(std::string Settings::* setting, std::uint64_t least, std::uint64_t most) {
+    const std::string& text = settings().*setting;
+    if (text.empty())
+        return std::nullopt;
+    std::uint64_t value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error == std::errc() && end == text.data() + text.size() && value >= least && value <= most)
+        return value;
+    warn("ignoring {}={}: it is not a number from {} to {}", variableOf(setting), text, least, most);
+    return std::nullopt;
 }
 
 } // namespace weft

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 
 namespace weft {
@@ -13,5 +15,8 @@ struct Settings {
 
 /// Reads the environment on first use.
 const Settings& settings();
+
+/// A setting that is a whole number from `least` to `most`. Any other text is ignored, with a warning.
+std::optional<std::uint64_t> numberSetting(std::string Settings::* setting, std::uint64_t least, std::uint64_t most);
 
 } // namespace weft

@@ -1,0 +1,31 @@
+include(GNUInstallDirs)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(weft SHARED ${sources})
+target_link_libraries(weft PRIVATE weft_cpu)
+target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
+
+set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+set_target_properties(weft PROPERTIES LINK_DEPENDS "${exports}")
+target_link_options(weft PRIVATE -static-libstdc++ -static-libgcc
+    "LINKER:--version-script=${exports},--gc-sections,-z,defs"
+    # The loader has functions of the same names, which must not stand in for these.
+    LINKER:-Bsymbolic
+    # Worker threads may still be running when the host unloads the library.
+    LINKER:-z,nodelete
+    # The disk cache is keyed on it.
+    LINKER:--build-id
+    # A smaller table to read when the library is loaded.
+    LINKER:-z,pack-relative-relocs)
+
+# OCL_ICD_VENDORS=build/vendors runs any program on this build.
+file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/vendors/weft.icd" CONTENT "$<TARGET_FILE:weft>\n")
+
+set(WEFT_ICD_DIR "/etc/OpenCL/vendors" CACHE STRING "Where weft.icd is installed; a relative path is under the prefix")
+install(TARGETS weft LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+# The file names the library by its full path, and the prefix is known only when installing.
+install(CODE "
+    cmake_path(ABSOLUTE_PATH CMAKE_INSTALL_PREFIX OUTPUT_VARIABLE library)
+    cmake_path(APPEND library \"${CMAKE_INSTALL_LIBDIR}\" \"$<TARGET_FILE_NAME:weft>\")
+    file(WRITE \"${CMAKE_CURRENT_BINARY_DIR}/weft.icd\" \"\${library}\\n\")")
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/weft.icd" DESTINATION "${WEFT_ICD_DIR}")

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "api/boundary.hpp"
+#include "core/queue.hpp"
+
+#include <array>
+#include <span>
+#include <vector>
+
+namespace weft::api {
+
+/// What all clEnqueue functions have in common: the queue, the wait list, the event, and blocking.
+class Enqueue {
+public:
+    Enqueue(cl_command_queue queue, cl_uint waitCount, const cl_event* waitList, cl_event* event,
+            cl_bool blocking = CL_FALSE)
+        : queue_(as<Queue>(queue)), event_(event), blocking_(blocking != CL_FALSE) {
+        if (waitCount != 0 || waitList)
+            readWaitList(waitCount, waitList);
+    }
+    Enqueue(const Enqueue&) = delete;
+    Enqueue& operator=(const Enqueue&) = delete;
+    ~Enqueue() = default;
+
+    [[nodiscard]] Context& context() const { return queue_.context(); }
+    [[nodiscard]] Device& device() const { return queue_.device(); }
+
+    /// Enqueues a command whose action is made from `arguments`.
+    template <typename ActionType, typename... Args>
+    void submit(cl_command_type type, Args&&... arguments) const {
+        run(make<CommandWith<ActionType>>(queue_, type, event_ != nullptr, std::forward<Args>(arguments)...));
+    }
+
+    /// Enqueues a command that does nothing.
+    void mark(cl_command_type type) const { run(make<Command>(queue_, type, event_ != nullptr)); }
+
+private:
+    void readWaitList(cl_uint count, const cl_event* handles);
+    void run(Ref<Command> command) const;
+
+    Queue& queue_;
+    cl_event* event_;
+    bool blocking_;
+    std::span<Event*> waitList_;
+    std::array<Event*, 8> fewEvents_;
+    std::vector<Event*> manyEvents_;
+};
+
+} // namespace weft::api

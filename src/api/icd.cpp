@@ -1,0 +1,82 @@
+// What the ICD loader sees of the library.
+#include "api/platform.hpp"
+
+#include <CL/cl_icd.h>
+
+#include <string_view>
+#include <tuple>
+
+namespace weft::api {
+namespace {
+
+/// Fails as an entry point with this result and these parameters does.
+template <typename Result, typename... Args>
+Result refuse(Result (* /*entryPoint*/)(Args...), const char* function, cl_int code, const char* feature,
+              std::type_identity_t<Args>... arguments) {
+    const std::tuple all(arguments...);
+    const void* subject = nullptr;
+    if constexpr (std::is_convertible_v<std::tuple_element_t<0, std::tuple<Args...>>, const void*>)
+        subject = std::get<0>(all);
+    guard(subject, [&] { fail(code, "{} is not supported", feature); }, function);
+
+    if constexpr (std::is_same_v<Result, cl_int>) {
+        return code;
+    } else {
+        if constexpr (std::is_same_v<std::tuple_element_t<sizeof...(Args) - 1, std::tuple<Args...>>, cl_int*>)
+            if (cl_int* status = std::get<sizeof...(Args) - 1>(all))
+                *status = code;
+        return Result();
+    }
+}
+
+constexpr cl_icd_dispatch makeTable() {
+    cl_icd_dispatch table{};
+#define WEFT_ENTRY_POINT(name) table.name = ::name;
+#define WEFT_UNSUPPORTED(name, code, feature)                                                                          \
+    table.name = [](auto... arguments) { return refuse(cl_api_##name{}, #name, code, feature, arguments...); };
+#include "api/entry_points.def"
+#undef WEFT_ENTRY_POINT
+#undef WEFT_UNSUPPORTED
+    table.clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo;
+    return table;
+}
+
+void* extensionFunction(std::string_view name) {
+    const std::pair<std::string_view, void*> functions[] = {
+        {"clIcdGetPlatformIDsKHR", reinterpret_cast<void*>(clIcdGetPlatformIDsKHR)},
+        // ocl-icd asks for this one before it has a platform.
+        {"clGetPlatformInfo", reinterpret_cast<void*>(clGetPlatformInfo)},
+        {"clCreateCommandQueueWithPropertiesKHR", reinterpret_cast<void*>(clCreateCommandQueueWithProperties)},
+        {"clGetKernelSuggestedLocalWorkSizeKHR", reinterpret_cast<void*>(clGetKernelSuggestedLocalWorkSizeKHR)},
+    };
+    for (const auto& [known, function] : functions)
+        if (known == name)
+            return function;
+    return nullptr;
+}
+
+} // namespace
+
+const void* entryPoints() {
+    static constexpr cl_icd_dispatch table = makeTable();
+    return &table;
+}
+
+extern "C" {
+
+[[gnu::visibility("default")]] cl_int clIcdGetPlatformIDsKHR(cl_uint capacity, cl_platform_id* platforms,
+                                                             cl_uint* count) {
+    return clGetPlatformIDs(capacity, platforms, count);
+}
+
+[[gnu::visibility("default")]] void* clGetExtensionFunctionAddress(const char* name) {
+    return name ? extensionFunction(name) : nullptr;
+}
+
+[[gnu::visibility("default")]] void* clGetExtensionFunctionAddressForPlatform(cl_platform_id handle, const char* name) {
+    return handle == platform() ? clGetExtensionFunctionAddress(name) : nullptr;
+}
+
+} // extern "C"
+
+} // namespace weft::api

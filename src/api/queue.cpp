@@ -1,0 +1,133 @@
+#include "api/enqueue.hpp"
+#include "api/reply.hpp"
+#include "core/features.hpp"
+
+namespace weft::api {
+namespace {
+
+void checkQueueFlags(cl_command_queue_properties flags) {
+    constexpr cl_command_queue_properties onDevice = CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+    if ((flags & ~hostQueueFlags) == 0)
+        return;
+    const bool valid =
+        (flags & ~(hostQueueFlags | onDevice | CL_QUEUE_ON_DEVICE_DEFAULT)) == 0 && (flags & onDevice) == onDevice;
+    require(valid, CL_INVALID_VALUE, "{:#x} is not a valid set of queue properties", flags);
+    fail(CL_INVALID_QUEUE_PROPERTIES, "on-device queues are not supported");
+}
+
+/// `flags` come from the older entry point, and `properties` from the newer.
+cl_command_queue createQueue(cl_context contextHandle, cl_device_id deviceHandle, cl_command_queue_properties flags,
+                             const cl_queue_properties* properties) {
+    auto& context = as<Context>(contextHandle);
+    auto& device = as<Device>(deviceHandle);
+    require(context.has(device), CL_INVALID_DEVICE, "the device is not in the context");
+    bool sized = false;
+    auto list = readProperties(properties, CL_INVALID_VALUE, [&](cl_queue_properties name, cl_queue_properties value) {
+        if (name == CL_QUEUE_PROPERTIES)
+            flags = value;
+        sized = sized || name == CL_QUEUE_SIZE;
+        return name == CL_QUEUE_PROPERTIES || name == CL_QUEUE_SIZE;
+    });
+    checkQueueFlags(flags);
+    require(!sized, CL_INVALID_VALUE, "CL_QUEUE_SIZE is only for on-device queues");
+    return publish(make<Queue>(context, device, flags, std::move(list)));
+}
+
+void answer(const Queue& queue, const Reply& reply) {
+    switch (reply.query()) {
+    case CL_QUEUE_CONTEXT: return reply.as<cl_context>(queue.context().handle());
+    case CL_QUEUE_DEVICE: return reply.as<cl_device_id>(queue.device().handle());
+    case CL_QUEUE_REFERENCE_COUNT: return reply.as<cl_uint>(queue.userReferences());
+    case CL_QUEUE_PROPERTIES: return reply.as<cl_command_queue_properties>(queue.flags());
+    case CL_QUEUE_PROPERTIES_ARRAY: return reply.list(queue.properties());
+    case CL_QUEUE_DEVICE_DEFAULT: return reply.as<cl_command_queue>(nullptr);
+    case CL_QUEUE_SIZE: fail(CL_INVALID_COMMAND_QUEUE, "only an on-device queue has a size");
+    default: reply.unknown();
+    }
+}
+
+} // namespace
+
+extern "C" {
+
+cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, cl_command_queue_properties flags,
+                                      cl_int* status) {
+    return guard(context, status, [&] { return createQueue(context, device, flags, nullptr); });
+}
+
+cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
+                                                    const cl_queue_properties* properties, cl_int* status) {
+    return guard(context, status, [&] { return createQueue(context, device, 0, properties); });
+}
+
+cl_int clRetainCommandQueue(cl_command_queue handle) {
+    return retain<Queue>(handle);
+}
+
+cl_int clReleaseCommandQueue(cl_command_queue handle) {
+    return release<Queue>(handle);
+}
+
+cl_int clGetCommandQueueInfo(cl_command_queue handle, cl_command_queue_info query, size_t capacity, void* value,
+                             size_t* size) {
+    return guard(handle, [&] { answer(as<Queue>(handle), {query, capacity, value, size}); });
+}
+
+cl_int clSetCommandQueueProperty(cl_command_queue handle, cl_command_queue_properties flags, cl_bool enable,
+                                 cl_command_queue_properties* before) {
+    return guard(handle, [&] {
+        auto& queue = as<Queue>(handle);
+        checkQueueFlags(flags);
+        if (before)
+            *before = queue.flags();
+        queue.setFlags(enable ? queue.flags() | flags : queue.flags() & ~flags);
+    });
+}
+
+cl_int clFlush(cl_command_queue handle) {
+    return guard(handle, [&] { as<Queue>(handle).flush(); });
+}
+
+cl_int clFinish(cl_command_queue handle) {
+    return guard(handle, [&] {
+        // A callback may release the application's reference meanwhile.
+        const Ref<Queue> queue = &as<Queue>(handle);
+        queue->finish();
+        queue->reportFault();
+    });
+}
+
+cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint waitCount, const cl_event* waitList,
+                                   cl_event* event) {
+    return guard(queue, [&] { Enqueue(queue, waitCount, waitList, event).mark(CL_COMMAND_MARKER); });
+}
+
+cl_int clEnqueueBarrierWithWaitList(cl_command_queue queue, cl_uint waitCount, const cl_event* waitList,
+                                    cl_event* event) {
+    return guard(queue, [&] { Enqueue(queue, waitCount, waitList, event).mark(CL_COMMAND_BARRIER); });
+}
+
+cl_int clEnqueueMarker(cl_command_queue queue, cl_event* event) {
+    return guard(queue, [&] {
+        const Enqueue enqueue(queue, 0, nullptr, event);
+        requirePointer(event, "event");
+        enqueue.mark(CL_COMMAND_MARKER);
+    });
+}
+
+cl_int clEnqueueBarrier(cl_command_queue queue) {
+    return guard(queue, [&] { Enqueue(queue, 0, nullptr, nullptr).mark(CL_COMMAND_BARRIER); });
+}
+
+cl_int clEnqueueWaitForEvents(cl_command_queue queue, cl_uint count, const cl_event* events) {
+    return guard(queue, [&] {
+        const Context& context = as<Queue>(queue).context();
+        for (cl_event event : nonEmptyListOf(count, events, "event_list"))
+            within<Event>(context, event);
+        Enqueue(queue, count, events, nullptr).mark(CL_COMMAND_BARRIER);
+    });
+}
+
+} // extern "C"
+
+} // namespace weft::api

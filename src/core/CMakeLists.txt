@@ -1,0 +1,1 @@
+weft_layer(core weft_compiler)

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/memory.hpp"
+#include "core/stream.hpp"
+
+#include <span>
+
+namespace weft::core {
+
+/// A range of a memory object that an action needs. It keeps the object alive.
+struct Use {
+    Use() = default;
+    Use(Memory& object, Access how, Device* where) : Use(object, {0, object.bytes()}, how, where) {}
+    /// A null device stands for the host.
+    Use(Memory& object, ByteRange part, Access how, Device* where)
+        : memory(&object), range{object.offset() + part.begin, object.offset() + part.end}, device(where), access(how) {
+    }
+
+    Ref<Memory> memory;
+    /// Within the object's storage.
+    ByteRange range;
+    Device* device = nullptr;
+    Access access = Access::Read;
+};
+
+/// What a command does. It is prepared in full when it is enqueued, so that errors are returned then.
+class Action {
+public:
+    Action() = default;
+    Action(const Action&) = delete;
+    Action& operator=(const Action&) = delete;
+    virtual ~Action() = default;
+
+    /// Brings the memory that it uses to the right place, and gives the stream its operations.
+    virtual void start(Stream& stream);
+    /// Whether start() could keep its thread waiting, even on a device that works asynchronously.
+    [[nodiscard]] virtual bool mayBlock() const;
+    /// Called once the device has done the operations.
+    virtual void conclude() {}
+
+protected:
+    [[nodiscard]] virtual std::span<const Use> uses() const = 0;
+    virtual void issue(Stream& /*stream*/) {}
+};
+
+} // namespace weft::core

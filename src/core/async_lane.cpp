@@ -1,0 +1,202 @@
+#include "core/lane.hpp"
+#include "support/clock.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+
+namespace weft::core {
+namespace {
+
+/// How often the attendant completes commands that nobody waits for, and how many idle rounds it stays.
+constexpr std::chrono::milliseconds roundInterval(1);
+constexpr int idleRounds = 100;
+
+/// Commands go to the stream as soon as they are ready, without waiting for those before them to finish, and complete
+/// later, when a fence behind them has been reached. Only a command whose event the application has gets a fence of its
+/// own.
+///
+/// The enqueuing thread issues what cannot block. An attendant thread, which exists while the lane is in use, issues
+/// the rest and completes commands; a thread that waits does both for itself.
+class AsyncLane final : public Lane {
+public:
+    explicit AsyncLane(std::unique_ptr<Stream> stream) : Lane(std::move(stream)) {}
+
+    bool assist(std::uint64_t ticket) override {
+        drain(ticket, [](const Command&) { return true; });
+        for (Patience patience(waitLimit); issued_.load() < ticket;)
+            if (!patience.pause())
+                return false;
+        retire(ticket);
+        return true;
+    }
+
+    void poll() override {
+        const std::unique_lock completing(completionMutex_, std::try_to_lock);
+        if (!completing || inCompletion_)
+            return;
+        for (Milestone next = milestoneFrom(0); next.fence; next = milestoneFrom(0)) {
+            try {
+                if (!next.fence->reached())
+                    return;
+            } catch (...) { // NOLINT(bugprone-empty-catch): retire() meets the same fault, and records it
+            }
+            retire(next.ticket);
+        }
+    }
+
+    void expedite() override {
+        const std::scoped_lock lock(mutex_);
+        urgent_ = true;
+        wakeUp_.notify_one();
+    }
+
+private:
+    struct InFlight {
+        Ref<Command> command;
+        std::shared_ptr<Fence> start;
+        std::shared_ptr<Fence> end;
+    };
+
+    /// A fence, and the last command before it.
+    struct Milestone {
+        std::uint64_t ticket = 0;
+        std::shared_ptr<Fence> fence;
+    };
+
+    void summon() override {
+        drain(everything, [](const Command& next) { return !next.mayBlock(); });
+    }
+
+    void delegate() override {
+        const std::scoped_lock lock(mutex_);
+        delegated_ = true;
+        startAttendant();
+        wakeUp_.notify_one();
+    }
+
+    void issue(Ref<Command> command) noexcept override {
+        InFlight entry{std::move(command), nullptr, nullptr};
+        Command& issued = *entry.command;
+        try {
+            if (issued.timed())
+                entry.start = stream().fence(true);
+            issued.start(stream());
+            if (issued.observed())
+                entry.end = stream().fence(issued.timed());
+        } catch (...) {
+            issued.recordFailure();
+        }
+        const std::scoped_lock lock(mutex_);
+        issued_.store(issued.ticket());
+        inFlight_.push_back(std::move(entry));
+        if (urgent_)
+            wakeUp_.notify_one();
+        startAttendant();
+    }
+
+    void startAttendant() {
+        if (attended_)
+            return;
+        try {
+            startThread("weft-attendant", [this, self = shared_from_this()] { attend(); });
+            attended_ = true;
+        } catch (const std::system_error&) { // NOLINT(bugprone-empty-catch): waiting threads still do the work
+        }
+    }
+
+    void attend() {
+        std::unique_lock lock(mutex_);
+        for (int idle = 0; idle < idleRounds; idle = delegated_ || !inFlight_.empty() ? 0 : idle + 1) {
+            wakeUp_.wait_for(lock, roundInterval, [&] { return delegated_ || (urgent_ && !inFlight_.empty()); });
+            const bool delegated = std::exchange(delegated_, false);
+            lock.unlock();
+            if (delegated)
+                drain(everything, [](const Command&) { return true; });
+            // Fence by fence, so that each event completes when its command does.
+            for (const std::uint64_t last = issued_.load(); !completed(last) && !needed();) {
+                const Milestone next = milestoneFrom(0);
+                retire(next.fence ? next.ticket : last);
+            }
+            lock.lock();
+            urgent_ = urgent_ && !completed(lastTicket());
+        }
+        attended_ = false;
+    }
+
+    bool needed() {
+        const std::scoped_lock lock(mutex_);
+        return delegated_;
+    }
+
+    /// The first fence at or after `ticket`, if there is one.
+    Milestone milestoneFrom(std::uint64_t ticket) {
+        const std::scoped_lock lock(mutex_);
+        const auto ticketOf = [](const InFlight& entry) { return entry.command->ticket(); };
+        const auto found = std::find_if(std::ranges::lower_bound(inFlight_, ticket, {}, ticketOf), inFlight_.end(),
+                                        [](const InFlight& entry) { return entry.end != nullptr; });
+        return found == inFlight_.end() ? Milestone{} : Milestone{ticketOf(*found), found->end};
+    }
+
+    /// Waits for an issued command, and completes it and all before it.
+    void retire(std::uint64_t ticket) {
+        if (completed(ticket))
+            return;
+        std::exception_ptr fault;
+        try {
+            const Milestone next = milestoneFrom(ticket);
+            if (!completed(ticket))
+                (next.fence ? next.fence : stream().fence(false))->wait();
+        } catch (...) {
+            fault = std::current_exception();
+        }
+
+        const std::scoped_lock completing(completionMutex_);
+        // A callback that waits for its own queue must not complete later commands ahead of its own.
+        if (std::exchange(inCompletion_, true))
+            return;
+        while (!completed(ticket)) {
+            std::unique_lock lock(mutex_);
+            const InFlight entry = std::move(inFlight_.front());
+            inFlight_.pop_front();
+            lock.unlock();
+            finish(entry, fault);
+        }
+        inCompletion_ = false;
+    }
+
+    void finish(const InFlight& entry, const std::exception_ptr& fault) noexcept {
+        try {
+            // A command that ended before the fault is sound.
+            if (fault && !(entry.end && entry.end->reached()))
+                std::rethrow_exception(fault);
+            if (entry.start && entry.end)
+                entry.command->setDeviceTimes(entry.start->time(), entry.end->time());
+        } catch (...) {
+            entry.command->recordFailure();
+        }
+        complete(*entry.command);
+    }
+
+    std::mutex mutex_;
+    std::condition_variable wakeUp_;
+    std::deque<InFlight> inFlight_;
+    std::atomic<std::uint64_t> issued_ = 0;
+    bool attended_ = false;
+    bool delegated_ = false;
+    bool urgent_ = false;
+
+    /// Commands complete in order, whichever threads wait for them.
+    std::recursive_mutex completionMutex_;
+    bool inCompletion_ = false;
+};
+
+} // namespace
+
+std::shared_ptr<Lane> makeAsyncLane(std::unique_ptr<Stream> stream) {
+    return std::make_shared<AsyncLane>(std::move(stream));
+}
+
+} // namespace weft::core

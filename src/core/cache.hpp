@@ -1,0 +1,16 @@
+// The disk cache, which maps a key of any length to bytes. Any number of threads and processes may share it.
+// Entries belong to one build of Weft. A cache that is off, damaged, full or read-only just misses.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace weft::core::cache {
+
+std::optional<std::string> load(std::string_view key);
+
+/// Replaces any entry with the same key.
+void store(std::string_view key, std::string_view bytes);
+
+} // namespace weft::core::cache

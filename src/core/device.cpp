@@ -1,0 +1,52 @@
+#include "core/device.hpp"
+
+#include "core/features.hpp"
+#include "core/host_memory.hpp"
+#include "support/error.hpp"
+
+namespace weft::core {
+
+Device::Device(DeviceInfo info, Ref<Device> parent, std::vector<cl_device_partition_property> partition)
+    : info_(std::move(info)), parent_(std::move(parent)), partition_(std::move(partition)) {
+    if (!parent_)
+        retainForUser();
+}
+
+Device::~Device() = default;
+
+Heap& Device::pinnedHeap() {
+    return hostHeap();
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a divisible device keeps it
+Ref<Device> Device::divide(cl_uint /*computeUnits*/, std::vector<cl_device_partition_property> /*partition*/) {
+    fail(CL_INVALID_VALUE, "{} cannot be partitioned", info_.name);
+}
+
+std::vector<cl_name_version> Device::extensions() const {
+    std::vector all(commonExtensions().begin(), commonExtensions().end());
+    all.insert(all.end(), info_.extensions.begin(), info_.extensions.end());
+    return all;
+}
+
+compiler::Dialect Device::dialect() const {
+    compiler::Dialect dialect;
+    dialect.nvidia = info_.nvidiaDialect;
+    for (const cl_name_version& extension : extensions())
+        dialect.features.emplace_back(extension.name);
+    for (const cl_name_version& feature : languageFeatures())
+        dialect.features.emplace_back(feature.name);
+    return dialect;
+}
+
+void Device::transfer(const Copy& copy) {
+    if (sharesHostMemory())
+        return copyOnHost(copy, info_.computeUnits);
+    const std::scoped_lock lock(transferMutex_);
+    if (!transferStream_)
+        transferStream_ = createStream();
+    transferStream_->copy(copy);
+    transferStream_->synchronize();
+}
+
+} // namespace weft::core

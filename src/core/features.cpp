@@ -1,0 +1,71 @@
+#include "core/features.hpp"
+
+namespace weft::core {
+namespace {
+
+constexpr cl_version version1 = CL_MAKE_VERSION(1, 0, 0);
+constexpr cl_version version3 = CL_MAKE_VERSION(3, 0, 0);
+
+} // namespace
+
+std::span<const cl_name_version> commonExtensions() {
+    static constexpr cl_name_version extensions[] = {
+        {version1, "cl_khr_3d_image_writes"},
+        {version1, "cl_khr_byte_addressable_store"},
+        {version1, "cl_khr_create_command_queue"},
+        {version1, "cl_khr_depth_images"},
+        {version1, "cl_khr_extended_versioning"},
+        {version1, "cl_khr_fp16"},
+        {version1, "cl_khr_fp64"},
+        {version1, "cl_khr_global_int32_base_atomics"},
+        {version1, "cl_khr_global_int32_extended_atomics"},
+        {version1, "cl_khr_icd"},
+        {version1, "cl_khr_image2d_from_buffer"},
+        {version1, "cl_khr_int64_base_atomics"},
+        {version1, "cl_khr_int64_extended_atomics"},
+        {version1, "cl_khr_local_int32_base_atomics"},
+        {version1, "cl_khr_local_int32_extended_atomics"},
+        {version1, "cl_khr_srgb_image_writes"},
+        {version1, "cl_khr_subgroup_ballot"},
+        {version1, "cl_khr_subgroup_clustered_reduce"},
+        {version1, "cl_khr_subgroup_extended_types"},
+        {version1, "cl_khr_subgroup_non_uniform_arithmetic"},
+        {version1, "cl_khr_subgroup_non_uniform_vote"},
+        {version1, "cl_khr_subgroup_rotate"},
+        {version1, "cl_khr_subgroup_shuffle"},
+        {version1, "cl_khr_subgroup_shuffle_relative"},
+        {version1, "cl_khr_suggested_local_work_size"},
+    };
+    return extensions;
+}
+
+std::span<const cl_name_version> languageFeatures() {
+    static constexpr cl_name_version features[] = {
+        {version3, "__opencl_c_3d_image_writes"},
+        {version3, "__opencl_c_atomic_order_acq_rel"},
+        {version3, "__opencl_c_atomic_order_seq_cst"},
+        {version3, "__opencl_c_atomic_scope_all_devices"},
+        {version3, "__opencl_c_atomic_scope_device"},
+        {version3, "__opencl_c_fp64"},
+        {version3, "__opencl_c_generic_address_space"},
+        {version3, "__opencl_c_images"},
+        {version3, "__opencl_c_int64"},
+        {version3, "__opencl_c_program_scope_global_variables"},
+        {version3, "__opencl_c_read_write_images"},
+        {version3, "__opencl_c_subgroups"},
+        {version3, "__opencl_c_work_group_collective_functions"},
+    };
+    return features;
+}
+
+std::span<const cl_name_version> languageVersions() {
+    static constexpr cl_name_version versions[] = {
+        {version1, "OpenCL C"},
+        {CL_MAKE_VERSION(1, 1, 0), "OpenCL C"},
+        {CL_MAKE_VERSION(1, 2, 0), "OpenCL C"},
+        {version3, "OpenCL C"},
+    };
+    return versions;
+}
+
+} // namespace weft::core

@@ -1,0 +1,32 @@
+// What every device offers. Each device runs the same built-in library, so there is one list.
+#pragma once
+
+#include <CL/cl.h>
+
+#include <cstddef>
+#include <span>
+
+namespace weft::core {
+
+std::span<const cl_name_version> commonExtensions();
+/// The optional features of OpenCL C 3.0.
+std::span<const cl_name_version> languageFeatures();
+std::span<const cl_name_version> languageVersions();
+
+inline constexpr cl_command_queue_properties hostQueueFlags =
+    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+
+/// The widest sub-group. A row of work-items that is a multiple of it leaves no lane idle.
+inline constexpr std::size_t preferredGroupMultiple = 32;
+
+inline constexpr std::size_t maxGlobalVariableBytes = std::size_t{64} << 20;
+inline constexpr std::size_t printfBufferBytes = std::size_t{4} << 20;
+
+inline constexpr std::size_t maxImage2DSize = 32768;
+inline constexpr std::size_t maxImage3DSize = 16384;
+/// Kernels index a slice, its padding included, with 31 bits.
+inline constexpr std::size_t maxSliceTexels = (std::size_t{1} << 31) - 1;
+inline constexpr std::size_t maxImageLayers = 2048;
+inline constexpr std::size_t maxImageBufferTexels = std::size_t{1} << 28;
+
+} // namespace weft::core

@@ -1,0 +1,146 @@
+#include "core/launch_action.hpp"
+
+#include "core/image.hpp"
+#include "support/clock.hpp"
+#include "support/error.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace weft::core {
+namespace {
+
+using compiler::ArgumentKind;
+
+template <typename T>
+void put(std::span<std::byte> block, const compiler::ArgumentInfo& argument, const T& value) {
+    std::memcpy(&block[argument.offset], &value, sizeof value);
+}
+
+/// Whether nothing that is written overlaps anything else. Addresses are compared, not objects: sub-buffers alias, and
+/// so do buffers over the same host memory.
+bool disjoint(std::span<const Use> uses) {
+    const auto addresses = [](const Use& use) {
+        const Address start = use.memory->address(use.device);
+        return ByteRange{start, start + use.memory->bytes()};
+    };
+    for (std::size_t later = 1; later < uses.size(); ++later) {
+        const ByteRange range = addresses(uses[later]);
+        for (const Use& earlier : uses.first(later))
+            if ((earlier.access != Access::Read || uses[later].access != Access::Read) &&
+                addresses(earlier).overlaps(range))
+                return false;
+    }
+    return true;
+}
+
+} // namespace
+
+LaunchAction::LaunchAction(Device& device, const Kernel& kernel, const Range& range) {
+    const Kernel::Entry& entry = kernel.on(device);
+    program_ = entry.program;
+    variants_ = entry.variants;
+
+    const std::span<std::byte> first = newBlock(entry.info->blockBytes);
+    const compiler::Launch bound = bind(device, kernel, *entry.info, first);
+    const std::size_t localBytes = kernel.localBytes(entry);
+    require(localBytes <= device.info().localBytes, CL_OUT_OF_RESOURCES,
+            "the kernel {} needs {} bytes of local memory, and the device has {}", entry.info->name, localBytes,
+            device.info().localBytes);
+    if (entry.info->usesPrintf)
+        printf_.emplace(device);
+    const Address globals = program_->globals();
+
+    forEachPart(range, device.info(), [&](const WeftLaunch& geometry) {
+        const std::span<std::byte> block = parts_.empty() ? first : newBlock(first.size());
+        if (!parts_.empty())
+            std::ranges::copy(first, block.begin());
+        auto* header = new (block.data()) WeftLaunch(geometry);
+        header->local_bytes = static_cast<WeftU32>(localBytes);
+        header->globals = globals;
+        header->printf_buffer = printf_ ? printf_->address() : 0;
+        parts_.emplace_back(bound).block = block;
+        variants_->select(parts_.back());
+    });
+}
+
+std::span<std::byte> LaunchAction::newBlock(std::size_t bytes) {
+    return {static_cast<std::byte*>(arena_.allocate(bytes, baseAlignment)), bytes};
+}
+
+/// Writes the arguments into the block, and notes the memory that they use.
+compiler::Launch LaunchAction::bind(Device& device, const Kernel& kernel, const compiler::KernelInfo& info,
+                                    std::span<std::byte> block) {
+    std::ranges::fill(block.subspan(sizeof(WeftLaunch)), std::byte{0});
+    uses_.reserve(
+        std::ranges::count_if(kernel.arguments(), [](const auto& argument) { return argument.memory != nullptr; }));
+    compiler::Launch launch{.block = block, .largestBuffer = 0};
+    std::size_t localBytes = info.localBytes;
+    bool plainPointers = false;
+
+    for (std::size_t index = 0; index < info.arguments.size(); ++index) {
+        const compiler::ArgumentInfo& parameter = info.arguments[index];
+        const Kernel::Argument& argument = kernel.arguments()[index];
+        require(argument.set, CL_INVALID_KERNEL_ARGS, "argument {} ({}) of {} has not been set", index, parameter.name,
+                info.name);
+        if (Memory* memory = argument.memory) {
+            require(memory->kind == Memory::invalid, CL_INVALID_KERNEL_ARGS, "argument {} ({}) of {} has been released",
+                    index, parameter.name, info.name);
+            uses_.emplace_back(*memory, parameter.written ? Access::ReadWrite : Access::Read, &device);
+            launch.largestBuffer = std::max<std::uint64_t>(launch.largestBuffer, memory->bytes());
+        }
+        const Address address = argument.memory ? argument.memory->address(&device) : argument.pointer;
+        plainPointers = plainPointers || argument.pointer != 0;
+        switch (parameter.kind) {
+        case ArgumentKind::Value:
+        case ArgumentKind::Sampler:
+            std::memcpy(block.data() + parameter.offset, kernel.value(argument), parameter.size);
+            break;
+        case ArgumentKind::Buffer: put(block, parameter, address); break;
+        case ArgumentKind::Image: put(block, parameter, static_cast<Image*>(argument.memory)->argument(address)); break;
+        case ArgumentKind::Local: {
+            const ByteRange place = appendLocal(localBytes, argument.localBytes);
+            put(block, parameter, static_cast<WeftU32>(place.begin));
+            localBytes = place.end;
+            break;
+        }
+        }
+    }
+    // Nothing is known of what lies behind a plain address.
+    launch.disjoint = !plainPointers && disjoint(uses_);
+    if (plainPointers)
+        launch.largestBuffer = std::numeric_limits<std::uint64_t>::max();
+    return launch;
+}
+
+void LaunchAction::issue(Stream& stream) {
+    if (printf_)
+        printf_->reset(stream);
+    for (const compiler::Launch& part : parts_) {
+        // Better code may have been built since the launch was enqueued.
+        const Variants::Choice choice = variants_->select(part);
+        if (choice.timed)
+            issueTimed(stream, *choice.code, part);
+        else
+            stream.launch(*choice.code, part);
+    }
+}
+
+void LaunchAction::issueTimed(Stream& stream, const Code& code, const compiler::Launch& part) {
+    std::shared_ptr<Fence> fence = stream.fence(true);
+    const std::uint64_t start = nanoseconds();
+    stream.launch(code, part);
+    if (fence)
+        measurements_.push_back({&code, part, std::move(fence), stream.fence(true)});
+    else
+        variants_->report(code, part, std::chrono::nanoseconds(nanoseconds() - start));
+}
+
+void LaunchAction::conclude() {
+    for (const auto& [code, part, start, end] : measurements_)
+        variants_->report(*code, part, std::chrono::nanoseconds(end->time() - start->time()));
+    if (printf_)
+        printf_->print();
+}
+
+} // namespace weft::core

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/action.hpp"
+#include "core/kernel.hpp"
+#include "core/printf_buffer.hpp"
+#include "core/range.hpp"
+
+#include <array>
+#include <memory_resource>
+#include <optional>
+#include <vector>
+
+namespace weft::core {
+
+/// A launch of a kernel, with the arguments that it had when it was enqueued.
+class LaunchAction final : public Action {
+public:
+    /// Builds the kernel's code if need be.
+    LaunchAction(Device& device, const Kernel& kernel, const Range& range);
+
+    void conclude() override;
+
+private:
+    /// A part whose time the variants want to know, on a device that tells it later.
+    struct Measurement {
+        const Code* code;
+        compiler::Launch part;
+        std::shared_ptr<Fence> start;
+        std::shared_ptr<Fence> end;
+    };
+
+    [[nodiscard]] std::span<const Use> uses() const override { return uses_; }
+    void issue(Stream& stream) override;
+
+    std::span<std::byte> newBlock(std::size_t bytes);
+    compiler::Launch bind(Device& device, const Kernel& kernel, const compiler::KernelInfo& info,
+                          std::span<std::byte> block);
+    void issueTimed(Stream& stream, const Code& code, const compiler::Launch& part);
+
+    Ref<DeviceProgram> program_;
+    Variants* variants_;
+    std::optional<PrintfBuffer> printf_;
+
+    /// Room for the block and the lists of a usual launch, which then needs no allocation but the command's own.
+    std::array<std::byte, 640> room_;
+    std::pmr::monotonic_buffer_resource arena_{room_.data(), room_.size(), std::pmr::new_delete_resource()};
+    std::pmr::vector<Use> uses_{&arena_};
+    std::pmr::vector<compiler::Launch> parts_{&arena_};
+    std::vector<Measurement> measurements_;
+};
+
+} // namespace weft::core

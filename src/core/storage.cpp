@@ -1,0 +1,102 @@
+#include "core/storage.hpp"
+
+#include "core/context.hpp"
+#include "core/host_memory.hpp"
+#include "support/error.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+namespace weft::core {
+
+Storage::Storage(const Context& context, std::size_t bytes, void* userMemory, bool pinned)
+    : bytes_(bytes), tracked_(context.discreteDevice() != nullptr),
+      hostHeap_(tracked_ && pinned ? context.discreteDevice()->pinnedHeap() : hostHeap()),
+      hostAddress_(addressOf(userMemory)) {
+    if (tracked_)
+        segments_ = {{0, userMemory ? host : 0}, {bytes, 0}};
+    else
+        allocateHost();
+}
+
+Address Storage::allocate(Device* device) {
+    const std::scoped_lock lock(mutex_);
+    return onHost(device) ? allocateHost() : replicaIn(holderOf(device)).allocation.address();
+}
+
+Address Storage::allocateHost() {
+    if (hostAddress_.load() == 0) {
+        hostAllocation_ = hostHeap_.allocate(bytes_);
+        hostAddress_.store(hostAllocation_.address());
+    }
+    return hostAddress_.load();
+}
+
+/// The bit of a device's replica, which is made if need be.
+Storage::Holders Storage::holderOf(Device* device) {
+    if (onHost(device))
+        return host;
+    const std::size_t index = std::ranges::find(replicas_, device, &Replica::device) - replicas_.begin();
+    if (index == replicas_.size()) {
+        require(index + 1 < std::numeric_limits<Holders>::digits, CL_MEM_OBJECT_ALLOCATION_FAILURE,
+                "a memory object is on {} devices already", index);
+        replicas_.push_back({device, device->heap().allocate(bytes_)});
+    }
+    return Holders{2} << index;
+}
+
+Storage::Replica& Storage::replicaIn(Holders holders) {
+    return replicas_[std::countr_zero(holders >> 1)];
+}
+
+bool Storage::checkCurrent(Device* device, ByteRange range) {
+    const std::scoped_lock lock(mutex_);
+    const Holders holder = holderOf(device);
+    return std::all_of(std::prev(segments_.upper_bound(range.begin)), segments_.lower_bound(range.end),
+                       [&](const auto& segment) { return segment.second == 0 || (segment.second & holder) != 0; });
+}
+
+void Storage::migrate(Device* device, ByteRange range, Access access) {
+    if (range.begin == range.end)
+        return;
+    const std::scoped_lock lock(mutex_);
+    const Holders holder = holderOf(device);
+    const auto containing = [&](std::size_t offset) { return std::prev(segments_.upper_bound(offset)); };
+    if (const auto only = containing(range.begin); only->second == holder && std::next(only)->first >= range.end)
+        return;
+
+    const auto split = [&](std::size_t offset) { return segments_.emplace(offset, containing(offset)->second).first; };
+    const auto first = split(range.begin);
+    const auto last = split(range.end);
+    for (auto segment = first; segment != last; ++segment) {
+        Holders& holders = segment->second;
+        if (access != Access::Overwrite && holders != 0 && (holders & holder) == 0)
+            holders = fetch(holder, holders, {segment->first, std::next(segment)->first});
+        holders = access == Access::Read ? holders | holder : holder;
+    }
+
+    // Join neighbours that now agree. The entry at the very end stays, to bound the last segment.
+    for (auto segment = first == segments_.begin() ? std::next(first) : first;
+         segment->first <= range.end && segment->first < bytes_;)
+        segment = segment->second == std::prev(segment)->second ? segments_.erase(segment) : std::next(segment);
+}
+
+/// Copies a range to a replica that lacks it, by way of the host's. Returns all that hold it then.
+Storage::Holders Storage::fetch(Holders to, Holders holders, ByteRange range) {
+    const Layout staging{allocateHost() + range.begin};
+    const Extent extent{range.end - range.begin};
+    if ((holders & host) == 0) {
+        const Replica& source = replicaIn(holders);
+        source.device->transfer(
+            {Direction::DeviceToHost, staging, {source.allocation.address() + range.begin}, extent});
+    }
+    if (to != host) {
+        const Replica& target = replicaIn(to);
+        target.device->transfer(
+            {Direction::HostToDevice, {target.allocation.address() + range.begin}, staging, extent});
+    }
+    return holders | host | to;
+}
+
+} // namespace weft::core

@@ -1,0 +1,97 @@
+#pragma once
+
+#include "support/function_ref.hpp"
+#include "support/threads.hpp"
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+namespace weft::core {
+
+class Task {
+public:
+    virtual ~Task() = default;
+    virtual void run() noexcept = 0;
+};
+
+/// The process's worker threads. They start on demand, poll for a while after their last work, and then sleep.
+///
+/// Workers are deliberately a little slow to take up work: whatever its poster can finish in a microsecond or two is
+/// cheaper done there than moved to another core.
+class ThreadPool {
+public:
+    static ThreadPool& instance();
+
+    /// Has a worker run `task` soon.
+    void post(std::shared_ptr<Task> task);
+    /// Makes sure that a worker is on its way to the posted tasks.
+    void rouse() {
+        if (postedTasks_.load() != 0 && pollers_.load() == 0)
+            wake(1);
+    }
+
+    /// Calls `work` here, and on up to `helpers` other threads if they arrive in time. Any one call must see that all
+    /// of the work gets taken. Returns when every call has.
+    void share(FunctionRef<void()> work, unsigned helpers);
+    /// Joins in the work that `leader` is sharing, provided `wanted` still holds then. False if there was no place.
+    bool help(std::thread::id leader, FunctionRef<bool()> wanted);
+
+    /// Whether another thread waits to fork, so that a task should stop early and post itself again.
+    [[nodiscard]] bool pausing() const { return pausing_.load(std::memory_order_relaxed); }
+
+private:
+    /// Where a leader offers its work.
+    struct alignas(64) Offer {
+        /// The places left, times `onePlace`, plus the helpers at work, plus `leaderAsleep`.
+        std::atomic<std::int32_t> state = 0;
+        std::atomic<std::uint32_t> serial = 0;
+        std::atomic<std::thread::id> leader;
+        const FunctionRef<void()>* work = nullptr;
+    };
+    /// What a worker saw when it last looked.
+    struct Glance;
+
+    ThreadPool();
+
+    Offer* claimOffer();
+    static bool takePlace(Offer& offer);
+    static void leave(Offer& offer, bool exhausted);
+
+    void work();
+    bool poll(Glance& glance);
+    bool joinOffer(Glance& glance, bool& active);
+    bool runTask();
+    void stopPolling();
+    void wake(int workers);
+    void sleep();
+
+    void beforeFork();
+    void afterFork(bool inChild);
+
+    static constexpr std::size_t maxOffers = 64;
+
+    const int threads_;
+    std::array<Offer, maxOffers> offers_;
+    alignas(64) std::atomic<std::size_t> offersInUse_ = 0;
+    std::atomic<bool> pausing_ = false;
+
+    /// Workers that are looking for work, or have been woken to.
+    alignas(64) std::atomic<int> pollers_ = 0;
+    /// Workers that are asleep or not started.
+    std::atomic<int> resting_;
+    std::atomic<std::int32_t> wakeUps_ = 0;
+    std::mutex restMutex_;
+    int sleepers_ = 0;
+
+    alignas(64) std::atomic<std::size_t> postedTasks_ = 0;
+    std::atomic<int> runningTasks_ = 0;
+    SpinLock taskLock_;
+    std::deque<std::shared_ptr<Task>> tasks_;
+};
+
+} // namespace weft::core

@@ -1,0 +1,30 @@
+#include "cpu/stream.hpp"
+
+#include "core/host_memory.hpp"
+#include "core/parallel.hpp"
+#include "cpu/codegen/backend.hpp"
+#include "cpu/workspace.hpp"
+
+namespace weft::cpu {
+
+void Stream::copy(const core::Copy& copy) {
+    core::copyOnHost(copy, threads_);
+}
+
+void Stream::fill(const core::Fill& fill) {
+    core::fillOnHost(fill, threads_);
+}
+
+void Stream::launch(const core::Code& code, const compiler::Launch& launch) {
+    const auto& kernel = static_cast<const Code&>(code);
+    const WeftLaunch& header = launch.header();
+    const std::size_t scratchBytes = kernel.scratchBytes(header);
+    const auto runUnits = [&](std::uint64_t begin, std::uint64_t end) {
+        Workspace& workspace = Workspace::ofThisThread();
+        std::byte* scratch = workspace.scratch(scratchBytes);
+        workspace.run([&] { kernel.run(header, scratch, begin, end); });
+    };
+    (kernel.ordered() ? core::parallelForInOrder : core::parallelFor)(kernel.units(header), threads_, runUnits);
+}
+
+} // namespace weft::cpu

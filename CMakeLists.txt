@@ -26,6 +26,8 @@ add_subdirectory(src/support)
 add_subdirectory(src/builtins)
 add_subdirectory(src/compiler)
 add_subdirectory(src/core)
+add_subdirectory(src/cpu)
+add_subdirectory(src/api)
 
 enable_testing()
 add_subdirectory(tests)

@@ -120,6 +120,9 @@ Function& cloneFrom(Function& body, BasicBlock& start) {
         own.setName(original.getName());
         map[&original] = &own;
     }
+    // The copy keeps the order of the blocks, and its first one is its entry.
+    if (!start.isEntryBlock())
+        start.moveBefore(&body.getEntryBlock());
     SmallVector<ReturnInst*> returns;
     CloneAndPruneIntoFromInst(&region, &body, &start.front(), map, /*ModuleLevelChanges=*/false, returns);
     return region;

@@ -1,0 +1,193 @@
+// Work-items that share a vector register or a stack must not disturb each other, nor memory that they skip.
+
+#include "harness/test.hpp"
+#include "host/guarded_pages.hpp"
+
+namespace conformance {
+namespace {
+
+constexpr size_t guardedBytes = 64 << 10;
+constexpr int guardedInts = guardedBytes / sizeof(int);
+
+/// The ints 0, 1, 2 and so on, with unmapped memory on both sides.
+struct GuardedInts {
+    GuardedPages pages{guardedBytes};
+    Buffer<int> buffer{device().queue(), pages.buffer(device().context()), guardedInts};
+
+    GuardedInts() { buffer.write(tabulate<int>(guardedInts, std::identity())); }
+};
+
+TEST(InactiveLanes, DoNotLoadPastEitherEnd) {
+    const GuardedInts in;
+    const Kernel kernel = device().kernel(R"(
+        kernel void test(global int* out, global const int* in, int start, int size) {
+            int i = start + (int)get_global_id(0), sum = 0;
+            if (i >= 0 && i < size) sum = in[i];
+            if (i >= 0 && 2 * i - size + 1 >= 0 && 2 * i - size + 1 < size) sum += in[2 * i - size + 1];
+            if (i < -1000) sum += in[size + 100];
+            out[get_global_id(0)] = sum;
+        })");
+    const auto out = device().buffer<int>(64);
+    for (const int start : {-13, guardedInts - 13, guardedInts - 1, guardedInts + 5}) {
+        kernel.run({.global = {64}}, out, in.buffer, start, guardedInts);
+        const auto expected = [&](size_t id) {
+            const int i = start + static_cast<int>(id);
+            return i < 0 || i >= guardedInts ? 0 : i + std::max((2 * i) - guardedInts + 1, 0);
+        };
+        EXPECT_TRUE(same(out.read(), tabulate<int>(64, expected))) << "from " << start;
+    }
+}
+
+TEST(InactiveLanes, AStridedLoadStopsAtTheLastElement) {
+    const GuardedInts in;
+    constexpr int items = 64;
+    for (const int stride : {1, 2, 3, 4, 7, -1, -2}) {
+        const int first = stride > 0 ? guardedInts - 1 - ((items - 1) * stride) : (1 - items) * stride;
+        const auto out = device().buffer<int>(items);
+        device()
+            .kernel(R"(
+            kernel void test(global int* out, global const int* in, int first) {
+                out[get_global_id(0)] = in[first + (int)get_global_id(0) * STRIDE];
+            })",
+                    fmt::format("-D STRIDE={}", stride))
+            .run({.global = {items}}, out, in.buffer, first);
+        EXPECT_TRUE(
+            same(out.read(), tabulate<int>(items, [&](size_t i) { return first + (static_cast<int>(i) * stride); })))
+            << "stride " << stride;
+    }
+}
+
+TEST(InactiveLanes, DoNotStore) {
+    const GuardedInts out;
+    device()
+        .kernel(R"(
+        kernel void test(global int* out, global int* absent, int size) {
+            int i = size - 37 + (int)get_global_id(0);
+            if (i < size && i % 3 == 0) out[i] = -1;
+            if (i < 0) { out[0] = -2; *absent = 1; atomic_inc(absent); }
+        })")
+        .run({.global = {96}, .local = {32}}, out.buffer, Memory(), guardedInts);
+    const auto expected = [](size_t i) { return i >= guardedInts - 37 && i % 3 == 0 ? -1 : static_cast<int>(i); };
+    EXPECT_TRUE(same(out.buffer.read(), tabulate<int>(guardedInts, expected)));
+}
+
+TEST(InactiveLanes, DoNotDivide) {
+    const auto divisors = tabulate<int>(100, [](size_t i) { return static_cast<int>(i % 5) - 1; });
+    const auto out = device().buffer<cl_long>(divisors.size());
+    device()
+        .kernel(R"(
+        kernel void test(global long* out, global const int* divisors, int zero) {
+            int d = divisors[get_global_id(0)];
+            long result = 1;
+            if (d > 0) result = INT_MIN / d + LONG_MIN % d;
+            if (d > 100) result = 100 / zero;
+            out[get_global_id(0)] = result;
+        })")
+        .run({.global = {divisors.size()}}, out, device().buffer(divisors), 0);
+    const auto expected = [&](size_t i) {
+        return divisors[i] > 0 ? (INT32_MIN / divisors[i]) + (INT64_MIN % divisors[i]) : 1;
+    };
+    EXPECT_TRUE(same(out.read(), tabulate<cl_long>(divisors.size(), expected)));
+}
+
+TEST(WrappingIndices, TheFirstLaneMayBeWild) {
+    const GuardedInts in;
+    for (const std::string type : {"uchar", "ushort", "uint", "ulong"}) {
+        const auto out = device().buffer<int>(200, -1);
+        device()
+            .kernel(R"(
+            kernel void test(global int* out, global const int* in) {
+                T i = get_global_id(0);
+                if (i > 0) out[i] = in[(T)(i - 1)];
+            })",
+                    "-D T=" + type)
+            .run({.global = {200}}, out, in.buffer);
+        EXPECT_TRUE(same(out.read(), tabulate<int>(200, [](size_t i) { return i - 1; }))) << type;
+    }
+}
+
+template <typename Index>
+void checkWrapping(const std::string& type) {
+    const auto in = device().buffer(tabulate<int>(1 << 17, std::identity()));
+    constexpr cl_uint start = std::numeric_limits<Index>::max() - 4;
+    constexpr int middle = 1 << 15;
+    const auto out = device().buffer<int>(64);
+    device()
+        .kernel(R"(
+        kernel void test(global int* out, global const int* in, uint start, int middle) {
+            out[get_global_id(0)] = (in + middle)[(T)(start + (uint)get_global_id(0))];
+        })",
+                "-D T=" + type)
+        .run({.global = {64}}, out, in, start, middle);
+    EXPECT_TRUE(same(out.read(), tabulate<int>(64, [](size_t i) { return middle + static_cast<Index>(start + i); })))
+        << type;
+}
+
+TEST(WrappingIndices, WrapInTheMiddleOfAVector) {
+    checkWrapping<cl_char>("char");
+    checkWrapping<cl_uchar>("uchar");
+    checkWrapping<cl_short>("short");
+    checkWrapping<cl_ushort>("ushort");
+}
+
+TEST(DivisionByZero, NeitherTrapsNorProvesTheDivisorNonZero) {
+    const auto divisors = tabulate<int>(96, [](size_t i) { return static_cast<int>(i % 3) - 1; });
+    for (const std::string type : {"char", "int", "uint", "long"}) {
+        const auto sawZero = device().buffer<int>(divisors.size());
+        device()
+            .kernel(R"(
+            kernel void test(global T* quotients, global int* saw_zero, global const int* divisors, int zero) {
+                size_t i = get_global_id(0);
+                T d = divisors[i], lowest = (T)1 << (8 * sizeof(T) - 1);
+                quotients[i] = lowest / d + (T)i % d + 7 / zero;
+                saw_zero[i] = (d == 0) + 2 * (zero == 0);
+            })",
+                    "-D T=" + type)
+            .run({.global = {divisors.size()}}, device().buffer<cl_long>(divisors.size()), sawZero,
+                 device().buffer(divisors), 0);
+        EXPECT_TRUE(
+            same(sawZero.read(), tabulate<int>(divisors.size(), [&](size_t i) { return divisors[i] == 0 ? 3 : 2; })))
+            << type;
+    }
+}
+
+TEST(PrivateArrays, OfOddSizesLeaveTheirNeighboursAligned) {
+    const auto out = device().buffer<int>(90);
+    device()
+        .kernel(R"(
+        kernel void test(global int* out, int one) {
+            int i = get_global_id(0);
+            char bytes[3];
+            float8 wide[3];
+            short shorts[7];
+            for (int k = 0; k < 3 * one; ++k) { bytes[k] = i + k; wide[k] = i * k; }
+            for (int k = 0; k < 7 * one; ++k) shorts[k] = k - i;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            out[i] = bytes[i % 3] + (int)wide[i % 3].s7 + shorts[i % 7] + 1000 * ((size_t)&wide[i % 3] % sizeof(float8));
+        })")
+        .run({.global = {90}, .local = {45}}, out, 1);
+    EXPECT_TRUE(same(out.read(), tabulate<int>(90, [](size_t i) { return (i % 3) + (i * (i % 3)) + (i % 7); })));
+}
+
+TEST(PrivateArrays, LargeOnesInLargeGroups) {
+    REQUIRE_WEFT();
+    constexpr size_t length = 16001;
+    for (const std::string between : {"", "barrier(CLK_LOCAL_MEM_FENCE)"}) {
+        const Kernel kernel = device().kernel(fmt::format(R"(
+            kernel void test(global int* out, int length) {{
+                int array[{}], i = get_global_id(0);
+                for (int k = 0; k < length; ++k) array[k] = i + k;
+                {};
+                out[i] = array[i * 977 % length];
+            }})",
+                                                          length, between));
+        const size_t size = std::min<size_t>(kernel.maxGroupSize(), 512);
+        const auto out = device().buffer<int>(2 * size);
+        kernel.run({.global = {2 * size}, .local = {size}}, out, static_cast<int>(length));
+        EXPECT_TRUE(same(out.read(), tabulate<int>(2 * size, [](size_t i) { return i + (i * 977 % length); })))
+            << between;
+    }
+}
+
+} // namespace
+} // namespace conformance

@@ -22,7 +22,7 @@ constexpr llvm::StringLiteral takenAtEveryWidth =
     " abs abs_diff add_sat bitselect ceil clamp clz copysign cross ctz degrees dot fabs fdim floor fma hadd ilogb "
     " isequal isfinite isgreater isgreaterequal isinf isless islessequal islessgreater isnan isnormal isnotequal "
     " isordered isunordered logb mad mad_hi mad_sat max maxmag min minmag mix mul_hi nan nextafter popcount "
-    " radians rhadd rint rotate select sign signbit smoothstep sqrt step sub_sat trunc upsample ";
+    " radians rhadd rint rotate select signbit smoothstep sqrt step sub_sat trunc upsample ";
 
 /// Their pointers must be private, the only kind that both targets number and mangle alike.
 constexpr llvm::StringLiteral takenAsScalars[] = {"frexp", "modf"};

@@ -8,6 +8,11 @@ BUILTIN real round(real x) {
 }
 VECTORIZE_1(real, round, real)
 
+BUILTIN real sign(real x) {
+    return x == x ? withSignOf(x == 0 ? 0 : 1, x) : 0;
+}
+VECTORIZE_1(real, sign, real)
+
 BUILTIN real fract(real x, private real* whole) {
     *whole = __builtin_elementwise_floor(x);
     real fraction = atMost(x - *whole, 1 - REAL_EPSILON / 2);

@@ -123,6 +123,12 @@ void answerKernels(const Device& device, const Reply& reply) {
         return reply.as<cl_device_fp_config>(CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_FMA);
     case CL_DEVICE_SINGLE_FP_CONFIG: return reply.as<cl_device_fp_config>(ieee | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
     case CL_DEVICE_DOUBLE_FP_CONFIG: return reply.as<cl_device_fp_config>(ieee);
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR:
+        return reply.as<cl_bitfield>(CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR |
+                                     CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR);
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR:
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR:
+        return reply.as<cl_device_integer_dot_product_acceleration_properties_khr>({});
 
     // Work-items fill the lanes, so kernels gain nothing by vectors of their own.
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR:

@@ -8,5 +8,6 @@ set(WEFT_TEST_CACHE "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache")
 
 add_subdirectory(host)
 add_subdirectory(compiler)
+add_subdirectory(builtins)
 add_subdirectory(conformance)
 add_subdirectory(differential)

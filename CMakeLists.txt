@@ -29,6 +29,11 @@ add_subdirectory(src/core)
 add_subdirectory(src/cpu)
 add_subdirectory(src/api)
 
+# Tests reach Weft as any program does, through the ICD loader, and leave the user's own cache alone.
+set(WEFT_TEST_VENDORS "${PROJECT_BINARY_DIR}/vendors")
+set(WEFT_TEST_CACHE "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache")
+
 enable_testing()
 add_subdirectory(tests)
 add_subdirectory(bench)
+add_subdirectory(examples)

@@ -1,0 +1,13 @@
+# Ordinary OpenCL programs: they link the ICD loader, and nothing of Weft's.
+
+find_package(OpenCL REQUIRED)
+
+add_executable(example-matrix-product matrix_product.c)
+add_executable(example-mandelbrot mandelbrot.cpp)
+
+foreach(example matrix-product mandelbrot)
+    target_link_libraries(example-${example} PRIVATE OpenCL::OpenCL)
+    add_test(NAME examples/${example} COMMAND example-${example})
+    set_tests_properties(examples/${example} PROPERTIES
+        ENVIRONMENT "OCL_ICD_VENDORS=${WEFT_TEST_VENDORS};${WEFT_TEST_CACHE}")
+endforeach()

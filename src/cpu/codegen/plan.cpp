@@ -3,11 +3,11 @@
 #include "compiler/optimize/primitives.hpp"
 #include "compiler/optimize/steps.hpp"
 #include "compiler/tile/cost.hpp"
+#include "compiler/tile/forced_tile.hpp"
 #include "compiler/tile/widen.hpp"
 #include "cpu/codegen/host.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
-#include "support/settings.hpp"
 
 #include <llvm/IR/InstIterator.h>
 
@@ -26,15 +26,10 @@ constexpr double doublingPenalty = 1.04;
 constexpr double rivalMargin = 2.2;
 
 std::optional<Tile> forcedTile() {
-    SmallVector<StringRef> factors;
-    StringRef(settings().tile).split(factors, 'x');
-    std::array<unsigned, 3> numbers{};
-    if (factors.size() != numbers.size())
+    const auto forced = forcedTileSetting();
+    if (!forced)
         return std::nullopt;
-    for (auto [factor, number] : zip_equal(factors, numbers))
-        if (factor.getAsInteger(10, number) || number == 0 || number > widestTile)
-            return std::nullopt;
-    return Tile{.width = std::min(bit_floor(numbers[0] * numbers[1]), widestTile), .rows = numbers[2]};
+    return Tile{.width = std::min(bit_floor(forced->lanes * forced->copies), widestTile), .rows = forced->rows};
 }
 
 std::uint64_t groupItems(const WeftLaunch& launch) {

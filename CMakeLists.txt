@@ -27,6 +27,7 @@ add_subdirectory(src/builtins)
 add_subdirectory(src/compiler)
 add_subdirectory(src/core)
 add_subdirectory(src/cpu)
+add_subdirectory(src/cuda)
 add_subdirectory(src/api)
 
 # Tests reach Weft as any program does, through the ICD loader, and leave the user's own cache alone.

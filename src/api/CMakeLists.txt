@@ -2,7 +2,7 @@ include(GNUInstallDirs)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(weft SHARED ${sources})
-target_link_libraries(weft PRIVATE weft_cpu)
+target_link_libraries(weft PRIVATE weft_cpu weft_cuda)
 target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")

@@ -2,6 +2,7 @@
 
 #include "api/reply.hpp"
 #include "cpu/device.hpp"
+#include "cuda/device.hpp"
 
 #include <array>
 
@@ -9,7 +10,7 @@ namespace weft::api {
 namespace {
 
 /// Every kind of device, in order of preference.
-constexpr std::array families = {&cpu::family};
+constexpr std::array families = {&cuda::family, &cpu::family};
 
 constexpr cl_name_version platformExtensions[] = {
     {CL_MAKE_VERSION(1, 0, 0), "cl_khr_extended_versioning"},

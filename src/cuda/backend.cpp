@@ -1,0 +1,85 @@
+#include "cuda/backend.hpp"
+
+#include "support/error.hpp"
+#include "support/settings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace weft::cuda {
+
+Code::Code(Context& context, const Gpu& gpu, const Plan& plan, const char* entry, const void* cubin)
+    : gpu_(gpu), plan_(plan), module_(context) {
+    const Context::Current current(context);
+    check(driver().loadModule(module_.out(), cubin), "load a kernel");
+    check(driver().findFunction(&function_, module_.get(), entry), "load a kernel");
+
+    // A kernel gets more than 48 KiB of local memory only by asking. Inline PTX may have declared some of it.
+    int declared = 0;
+    check(driver().functionAttribute(&declared, FunctionAttribute::StaticSharedBytes, function_), "load a kernel");
+    check(driver().setFunctionAttribute(function_, FunctionAttribute::MaxDynamicSharedBytes,
+                                        context.attribute(Attribute::MaxSharedBytes) - declared),
+          "load a kernel");
+}
+
+void Code::launch(const compiler::Launch& launch, StreamHandle stream) const {
+    const auto [threads, blocks] = gridFor(plan_, launch.header(), gpu_);
+    const unsigned localBytes = launch.header().local_bytes;
+    const unsigned sharedBytes = localBytes > 0 ? localBytes + gpu_.localPadding() : 0;
+
+    // Core splits the application's groups to fit the grid, but merged ones have a shape of their own.
+    std::array<std::uint64_t, 3> first{};
+    std::array<const void*, 2> parameters = {launch.block.data(), first.data()};
+    const auto count = [&](unsigned d) { return static_cast<unsigned>(std::min(blocks[d] - first[d], maxGrid[d])); };
+    for (first[2] = 0; first[2] < blocks[2]; first[2] += maxGrid[2])
+        for (first[1] = 0; first[1] < blocks[1]; first[1] += maxGrid[1])
+            for (first[0] = 0; first[0] < blocks[0]; first[0] += maxGrid[0])
+                check(driver().launch(function_, count(0), count(1), count(2), threads[0], threads[1], threads[2],
+                                      sharedBytes, stream, parameters.data(), nullptr),
+                      "launch a kernel");
+}
+
+std::string Backend::identity() const {
+    return fmt::format("sm_{} x {}, CUDA {} {}", gpu_.capability, gpu_.multiprocessors, gpu_.driverVersion,
+                       settings().tile);
+}
+
+std::string Backend::generate(const compiler::Variant& variant) const {
+    const std::optional<Ptx> ptx = generatePtx(variant, gpu_);
+    if (!ptx)
+        return {};
+    return std::string(reinterpret_cast<const char*>(&ptx->plan), sizeof(Plan)) + ptx->entry + '\0' +
+           assemble(ptx->text, variant.kernel.info.name);
+}
+
+std::unique_ptr<const core::Code> Backend::load(const std::string& native) const {
+    Plan plan;
+    std::memcpy(&plan, native.data(), sizeof plan);
+    const std::string entry = &native[sizeof plan];
+    const std::string cubin = native.substr(sizeof plan + entry.size() + 1);
+    return std::make_unique<Code>(context_, gpu_, plan, entry.c_str(), cubin.data());
+}
+
+std::string Backend::assemble(const std::string& ptx, const std::string& kernel) const {
+    const Context::Current current(context_);
+    std::array<char, 4096> errors{};
+    std::array options = {LinkOption::ErrorLog, LinkOption::ErrorLogBytes};
+    std::array<void*, 2> values = {errors.data(), core::pointerTo(errors.size() - 1)};
+    OwnedLink link(context_);
+    check(driver().createLink(options.size(), options.data(), values.data(), link.out()), "assemble a kernel");
+
+    void* cubin = nullptr;
+    std::size_t bytes = 0;
+    Status status = driver().addToLink(link.get(), LinkInput::Ptx, ptx.c_str(), ptx.size() + 1, kernel.c_str(), 0,
+                                       nullptr, nullptr);
+    if (status == Status::Success)
+        status = driver().completeLink(link.get(), &cubin, &bytes);
+    require(status == Status::Success || errors[0] == 0, CL_INVALID_PROGRAM_EXECUTABLE,
+            "the CUDA driver rejected the PTX of {}: {}", kernel, errors.data());
+    check(status, "assemble a kernel");
+    return {static_cast<const char*>(cubin), bytes};
+}
+
+} // namespace weft::cuda

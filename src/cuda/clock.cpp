@@ -1,0 +1,43 @@
+#include "cuda/clock.hpp"
+
+#include "support/clock.hpp"
+
+#include <cmath>
+
+namespace weft::cuda {
+namespace {
+
+/// A float resolves two seconds to about 0.1 microseconds.
+constexpr std::uint64_t anchorLifetime = 2'000'000'000;
+
+} // namespace
+
+std::uint64_t Clock::timeOf(EventHandle event) {
+    const Context::Current current(context_);
+    const std::scoped_lock lock(mutex_);
+    if (!anchorTime_ || nanoseconds() - *anchorTime_ > anchorLifetime)
+        renewAnchor();
+    float milliseconds = 0;
+    check(driver().awaitEvent(event), "read a time stamp");
+    check(driver().elapsedMilliseconds(&milliseconds, anchor_.get(), event), "read a time stamp");
+    return *anchorTime_ + std::llround(double{milliseconds} * 1e6);
+}
+
+void Clock::renewAnchor() {
+    if (!stream_.get())
+        check(driver().createStream(stream_.out(), nonBlockingStream), "create a stream");
+    if (!anchor_.get())
+        check(driver().createEvent(anchor_.out(), 0), "create an event");
+    // A slow round trip leaves the anchor's time vague; the first on an idle stream often is.
+    constexpr std::uint64_t quickTrip = 15'000;
+    for (unsigned attempt = 0; attempt < 4; ++attempt) {
+        const std::uint64_t sent = nanoseconds();
+        check(driver().recordEvent(anchor_.get(), stream_.get()), "take a time stamp");
+        check(driver().awaitEvent(anchor_.get()), "take a time stamp");
+        anchorTime_ = nanoseconds();
+        if (*anchorTime_ - sent < quickTrip)
+            break;
+    }
+}
+
+} // namespace weft::cuda

@@ -1,0 +1,2 @@
+weft_layer(cuda_codegen weft_compiler)
+weft_precompile_llvm(weft_cuda_codegen)

@@ -1,0 +1,50 @@
+// The steps that ptx.cpp strings together.
+#pragma once
+
+#include "cuda/codegen/ptx.hpp"
+
+#include <vector>
+
+namespace llvm {
+class Function;
+class Module;
+class TargetMachine;
+} // namespace llvm
+
+namespace weft::cuda {
+
+/// Whether the kernel's work-items may be regrouped, and so which layout its body needs.
+bool mayMerge(const compiler::Variant& variant);
+
+/// The plans worth trying for a body, the likeliest first. The quick variant has only one.
+std::vector<Plan> choosePlans(llvm::Function& body, const compiler::Variant& variant, const Gpu& gpu);
+
+/// Tells the optimiser that the buffers which the facts describe start where an allocation or a sub-buffer may.
+void assumeAlignedBuffers(llvm::Function& body);
+
+/// Builds the function that runs a plan's tile, as compiler::widen() describes it, out of scalar operations.
+llvm::Function& buildTile(llvm::Function& body, const compiler::Variant& variant, const Plan& plan);
+
+/// Wraps the body in a GPU kernel that gives each thread its work-items. The module is still spir64.
+llvm::Function& buildEntry(llvm::Function& body, const compiler::Variant& variant, const Plan& plan, const Gpu& gpu);
+
+/// Replaces the remaining primitives with the GPU's own operations.
+void lowerPrimitives(llvm::Module& module);
+
+/// A sub-group operation involves the lanes that are active. Where no lane can have branched away, this names all
+/// of them instead, which is quicker, and gathers any that have fallen out of step. It reads spir64's address spaces.
+void nameWholeWarps(llvm::Function& entry, const llvm::TargetMachine& machine);
+
+/// Leaves only relaxed atomics and fences, with PTX's scopes. LLVM would ignore the order of a read-modify-write.
+void lowerAtomics(llvm::Module& module);
+
+/// Turns spir64's address spaces into NVPTX's. Private, constant and generic pointers all become generic ones, for
+/// LLVM to resolve. Loads of constant memory are marked invariant, which sends them through the read-only cache.
+void retargetAddressSpaces(llvm::Function& entry);
+
+/// LLVM's NVPTX back end, for the newest target and PTX version that it shares with the card and the driver.
+std::unique_ptr<llvm::TargetMachine> createMachine(const Gpu& gpu);
+
+std::string emitPtx(llvm::Module& module, llvm::TargetMachine& machine);
+
+} // namespace weft::cuda

@@ -1,0 +1,109 @@
+#include "cuda/copies.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+namespace weft::cuda {
+namespace {
+
+using core::Copy;
+using core::Extent;
+using core::Layout;
+
+/// Whether CUDA can describe the rows, and the slices, of one side of a copy.
+bool describesRows(const Layout& side, const Extent& extent) {
+    return side.rowPitch >= extent.bytes && side.rowPitch <= INT32_MAX;
+}
+
+bool describesSlices(const Layout& side, const Extent& extent) {
+    return describesRows(side, extent) && side.slicePitch % side.rowPitch == 0 &&
+           side.slicePitch / side.rowPitch >= extent.rows && side.slicePitch <= INT32_MAX;
+}
+
+void issueBox(const Copy& copy, StreamHandle stream) {
+    const Extent& extent = copy.extent;
+    const auto describe = [&](const Layout& side) {
+        return BoxCopy::Side{.address = side.address,
+                             .rowPitch = side.rowPitch,
+                             .rowsPerSlice = extent.slices > 1 ? side.slicePitch / side.rowPitch : extent.rows};
+    };
+    const BoxCopy box{describe(copy.from), describe(copy.to), extent.bytes, extent.rows, extent.slices};
+    check(driver().copyBox(&box, stream), "copy a region");
+}
+
+/// Whether the pattern repeats every `period` bytes.
+bool repeats(std::span<const std::byte> pattern, std::size_t period) {
+    return pattern.size() <= period ||
+           std::ranges::equal(pattern.subspan(period), pattern.first(pattern.size() - period));
+}
+
+std::vector<std::byte> repeated(std::span<const std::byte> pattern, std::size_t bytes) {
+    std::vector<std::byte> result(bytes);
+    for (std::size_t at = 0; at < bytes; at += pattern.size())
+        std::ranges::copy(pattern, &result[at]);
+    return result;
+}
+
+/// Fills the start of the first row, and returns how many bytes that is.
+std::size_t seed(const core::Fill& fill, StreamHandle stream) {
+    const core::Address start = fill.to.address;
+    const std::size_t bytes = fill.extent.bytes;
+    std::uint32_t word = 0;
+    if (repeats(fill.pattern, 1)) {
+        check(driver().fillBytes(start, std::to_integer<std::uint8_t>(fill.pattern[0]), bytes, stream), "fill memory");
+        return bytes;
+    }
+    if (repeats(fill.pattern, sizeof word) && (start | bytes) % sizeof word == 0) {
+        std::memcpy(&word, repeated(fill.pattern, std::max(fill.pattern.size(), sizeof word)).data(), sizeof word);
+        check(driver().fillWords(start, word, bytes / sizeof word, stream), "fill memory");
+        return bytes;
+    }
+    const std::vector<std::byte> first = repeated(fill.pattern, std::min(bytes, inlineWriteBytes));
+    check(driver().copy(start, core::addressOf(first.data()), first.size(), stream), "fill memory");
+    return first.size();
+}
+
+} // namespace
+
+void issueCopy(const Copy& copy, StreamHandle stream) {
+    const auto& [bytes, rows, slices] = copy.extent;
+    const auto issuePart = [&](std::size_t row, std::size_t slice, Extent extent) {
+        issueCopy({copy.direction, offset(copy.to, 0, row, slice), offset(copy.from, 0, row, slice), extent}, stream);
+    };
+    const auto describes = [&](auto test) { return test(copy.to, copy.extent) && test(copy.from, copy.extent); };
+
+    if (rows == 1 && slices == 1) {
+        check(driver().copy(copy.to.address, copy.from.address, bytes, stream), "copy memory");
+    } else if (rows == 1) {
+        const auto slicesAsRows = [](const Layout& side) { return Layout{side.address, side.slicePitch}; };
+        issueCopy({copy.direction, slicesAsRows(copy.to), slicesAsRows(copy.from), {bytes, slices}}, stream);
+    } else if (describes(slices > 1 ? describesSlices : describesRows)) {
+        issueBox(copy, stream);
+    } else if (slices > 1) {
+        for (std::size_t slice = 0; slice < slices; ++slice)
+            issuePart(0, slice, {bytes, rows});
+    } else {
+        for (std::size_t row = 0; row < rows; ++row)
+            issuePart(row, 0, {bytes});
+    }
+}
+
+// CUDA fills only with words. Any other pattern or shape grows from a seed, by doubling along each axis in turn.
+void issueFill(const core::Fill& fill, StreamHandle stream) {
+    Extent filled{seed(fill, stream)};
+    const auto grow = [&](std::size_t Extent::* axis, std::size_t pitch) {
+        while (filled.*axis < fill.extent.*axis) {
+            Copy step{core::Direction::WithinDevice, fill.to, fill.to, filled};
+            step.to.address += filled.*axis * pitch;
+            step.extent.*axis = std::min(filled.*axis, fill.extent.*axis - filled.*axis);
+            issueCopy(step, stream);
+            filled.*axis += step.extent.*axis;
+        }
+    };
+    grow(&Extent::bytes, 1);
+    grow(&Extent::rows, fill.to.rowPitch);
+    grow(&Extent::slices, fill.to.slicePitch);
+}
+
+} // namespace weft::cuda

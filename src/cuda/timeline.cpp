@@ -1,0 +1,123 @@
+#include "cuda/timeline.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <thread>
+
+namespace weft::cuda {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Waking from a sleep takes some 50 microseconds, which is little only beside a wait of this length.
+constexpr auto spinTime = 2ms;
+/// After that, a wait sleeps for this fraction of the time that it has lasted, and so overshoots by no more.
+constexpr int napDivisor = 128;
+constexpr auto longestNap = 2ms;
+
+std::atomic_ref<Timeline::Mark> wordAt(const core::Allocation& counter) {
+    return std::atomic_ref(*reinterpret_cast<Timeline::Mark*>(core::pointerTo(counter.address())));
+}
+
+/// `glance` is cheap, while `reached` asks the driver and so learns of faults.
+void waitUntil(auto glance, auto reached) {
+    const auto start = std::chrono::steady_clock::now();
+    while (!glance()) {
+        const auto waited = std::chrono::steady_clock::now() - start;
+        if (waited < spinTime)
+            std::this_thread::yield();
+        else if (reached())
+            return;
+        else
+            std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / napDivisor, longestNap));
+    }
+}
+
+bool isDone(Status query) {
+    if (query != Status::NotReady)
+        check(query, "run a command, and is lost to this process");
+    return query == Status::Success;
+}
+
+class PlainFence final : public core::Fence {
+public:
+    explicit PlainFence(std::shared_ptr<Timeline> timeline)
+        : timeline_(std::move(timeline)), mark_(timeline_->mark()) {}
+
+    bool reached() override { return timeline_->reached(mark_); }
+    void wait() override { timeline_->wait(mark_); }
+    std::uint64_t time() override { return 0; }
+
+private:
+    std::shared_ptr<Timeline> timeline_;
+    Timeline::Mark mark_;
+};
+
+class TimedFence final : public core::Fence {
+public:
+    TimedFence(const Timeline& timeline, Clock& clock) : context_(timeline.context()), clock_(clock), stamp_(context_) {
+        check(driver().createEvent(stamp_.out(), 0), "create an event");
+        check(driver().recordEvent(stamp_.get(), timeline.stream()), "take a time stamp");
+    }
+
+    bool reached() override {
+        const Context::Current current(context_);
+        return isDone(driver().queryEvent(stamp_.get()));
+    }
+    void wait() override {
+        const auto ask = [this] { return reached(); };
+        waitUntil(ask, ask);
+    }
+    std::uint64_t time() override { return clock_.timeOf(stamp_.get()); }
+
+private:
+    Context& context_;
+    Clock& clock_;
+    OwnedEvent stamp_;
+};
+
+} // namespace
+
+Timeline::Timeline(Context& context, core::Heap& pinned)
+    : context_(context), counter_(pinned.allocate(sizeof(Mark))), stream_(context) {
+    wordAt(counter_).store(0);
+    check(driver().createStream(stream_.out(), nonBlockingStream), "create a stream");
+}
+
+Timeline::~Timeline() {
+    // The GPU must not write to the counter once it has another owner.
+    if (!passed(last_))
+        context_.destroy(driver().awaitStream, stream());
+}
+
+Timeline::Mark Timeline::mark() {
+    const std::scoped_lock lock(mutex_);
+    check(driver().writeWord(stream(), counter_.address(), last_ + 1, 0), "take more work");
+    return ++last_;
+}
+
+bool Timeline::passed(Mark mark) const {
+    return static_cast<std::int32_t>(wordAt(counter_).load(std::memory_order_acquire) - mark) >= 0;
+}
+
+bool Timeline::reached(Mark mark) const {
+    if (passed(mark))
+        return true;
+    const Context::Current current(context_);
+    return isDone(driver().queryStream(stream()));
+}
+
+void Timeline::wait(Mark mark) const {
+    waitUntil([&] { return passed(mark); }, [&] { return reached(mark); });
+}
+
+std::shared_ptr<core::Fence> makeFence(std::shared_ptr<Timeline> timeline) {
+    return std::make_shared<PlainFence>(std::move(timeline));
+}
+
+std::shared_ptr<core::Fence> makeTimedFence(const Timeline& timeline, Clock& clock) {
+    return std::make_shared<TimedFence>(timeline, clock);
+}
+
+} // namespace weft::cuda

@@ -10,3 +10,9 @@ gtest_discover_tests(weft-conformance TEST_PREFIX cpu/ DISCOVERY_MODE PRE_TEST N
 
 add_test(NAME gpu/conformance COMMAND weft-conformance --vendors "${WEFT_TEST_VENDORS}" --device gpu --skip-if-absent)
 set_tests_properties(gpu/conformance PROPERTIES ENVIRONMENT "${WEFT_TEST_CACHE}" SKIP_RETURN_CODE 77)
+
+foreach(test RunningOutOfMemoryLosesNothing AFaultFailsItsEventAndSparesTheHost)
+    add_test(NAME gpu/${test} COMMAND weft-conformance --vendors "${WEFT_TEST_VENDORS}" --device gpu --skip-if-absent
+        --gtest_also_run_disabled_tests --filter "GpuAlone.*${test}")
+    set_tests_properties(gpu/${test} PROPERTIES ENVIRONMENT "${WEFT_TEST_CACHE}" SKIP_RETURN_CODE 77 RUN_SERIAL ON)
+endforeach()

@@ -1,0 +1,55 @@
+#include "test_kernel.hpp"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+namespace weft::cuda {
+namespace {
+
+Triple blockFor(Blocks blocks, const std::array<std::uint64_t, 3>& items, const Triple& local) {
+    return gridFor({.blocks = blocks}, launchOf(items, local), hopper).threads;
+}
+
+TEST(Grid, AGroupIsABlock) {
+    const Grid grid = gridFor({.blocks = Blocks::Groups, .tile = {2, 4, 1}}, launchOf({96, 64, 3}, {6, 16, 1}), hopper);
+    EXPECT_EQ(grid.threads, (Triple{3, 4, 1}));
+    EXPECT_EQ(grid.blocks, (std::array<std::uint64_t, 3>{16, 4, 3}));
+}
+
+TEST(Grid, MergedBlocksKeepAShapeThatSuitsTheGpu) {
+    EXPECT_EQ(blockFor(Blocks::LikeGroups, {4096, 4096, 1}, {16, 16, 1}), (Triple{16, 16, 1}));
+    EXPECT_EQ(blockFor(Blocks::LikeGroups, {4096, 4096, 1}, {1, 64, 1}), (Triple{1, 256, 1}));
+    EXPECT_EQ(blockFor(Blocks::LikeGroups, {4096, 4096, 1}, {32, 32, 1}), (Triple{32, 8, 1}));
+    EXPECT_EQ(blockFor(Blocks::Rows, {4096, 4096, 1}, {1, 64, 1}), (Triple{32, 8, 1}));
+}
+
+TEST(Grid, TinyGroupsAreMergedAndSmallLaunchesSpread) {
+    EXPECT_EQ(blockFor(Blocks::LikeGroups, {1000003, 1, 1}, {1, 1, 1}), (Triple{256, 1, 1}));
+    EXPECT_EQ(blockFor(Blocks::LikeGroups, {4096, 1, 1}, {1024, 1, 1}), (Triple{32, 1, 1}));
+    EXPECT_EQ(blockFor(Blocks::LikeGroups, {1, 1, 1}, {1, 1, 1}), (Triple{1, 1, 1}));
+}
+
+TEST(Grid, MergedBlocksAreLegalAndJustCoverAnyLaunch) {
+    std::mt19937 random(1);
+    for (int trial = 0; trial < 20000; ++trial) {
+        Triple local{};
+        std::array<std::uint64_t, 3> items{};
+        for (unsigned d = 0, room = maxBlockThreads; d < 3; room /= local[d++]) {
+            local[d] = 1 + random() % std::min({room, maxBlock[d], 1U << random() % 11});
+            items[d] = local[d] * (1 + random() % (1U << random() % 12));
+        }
+        const Plan plan{.blocks = trial % 2 ? Blocks::Rows : Blocks::LikeGroups,
+                        .tile = {1U << random() % 4, 1U << random() % 3, 1}};
+        const auto [threads, blocks] = gridFor(plan, launchOf(items, local), hopper);
+        ASSERT_LE(threads[0] * threads[1] * threads[2], mergedBlockThreads);
+        for (unsigned d = 0; d < 3; ++d) {
+            ASSERT_LE(threads[d], maxBlock[d]);
+            ASSERT_GE(blocks[d] * threads[d] * plan.tile[d], items[d]);
+            ASSERT_LT((blocks[d] - 1) * threads[d] * plan.tile[d], items[d]);
+        }
+    }
+}
+
+} // namespace
+} // namespace weft::cuda

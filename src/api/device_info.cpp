@@ -17,12 +17,19 @@ cl_uint nativeWidth(const DeviceInfo& info, cl_uint elementBytes) {
     return std::clamp(info.vectorBytes / elementBytes, 1U, 16U);
 }
 
+std::string spirvVersionsText() {
+    std::string text;
+    for (const cl_name_version& entry : spirvVersions())
+        text += fmt::format("{}SPIR-V_1.{}", text.empty() ? "" : " ", CL_VERSION_MINOR(entry.version));
+    return text;
+}
+
 /// The optional features that no device has; each is reported as zero, false or empty.
 void answerAbsent(const Device& device, const Reply& reply) {
     switch (reply.query()) {
-    case CL_DEVICE_IL_VERSION:
+
     case CL_DEVICE_BUILT_IN_KERNELS: return reply.text("");
-    case CL_DEVICE_ILS_WITH_VERSION:
+
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return reply.nothing();
     case CL_DEVICE_SVM_CAPABILITIES:
     case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:
@@ -167,6 +174,8 @@ void answer(const Device& device, const Reply& reply) {
     case CL_DEVICE_OPENCL_C_VERSION: return reply.text("OpenCL C 1.2 Weft");
     case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR: return reply.as<cl_version>(CL_MAKE_VERSION(1, 2, 0));
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return reply.list(languageVersions());
+    case CL_DEVICE_IL_VERSION: return reply.text(spirvVersionsText());
+    case CL_DEVICE_ILS_WITH_VERSION: return reply.list(spirvVersions());
     case CL_DEVICE_OPENCL_C_FEATURES: return reply.list(languageFeatures());
     case CL_DEVICE_EXTENSIONS: return reply.text(joinNames(device.extensions(), ' '));
     case CL_DEVICE_EXTENSIONS_WITH_VERSION: return reply.list(device.extensions());

@@ -47,6 +47,7 @@ void* extensionFunction(std::string_view name) {
         // ocl-icd asks for this one before it has a platform.
         {"clGetPlatformInfo", reinterpret_cast<void*>(clGetPlatformInfo)},
         {"clCreateCommandQueueWithPropertiesKHR", reinterpret_cast<void*>(clCreateCommandQueueWithProperties)},
+        {"clCreateProgramWithILKHR", reinterpret_cast<void*>(clCreateProgramWithIL)},
         {"clGetKernelSuggestedLocalWorkSizeKHR", reinterpret_cast<void*>(clGetKernelSuggestedLocalWorkSizeKHR)},
     };
     for (const auto& [known, function] : functions)

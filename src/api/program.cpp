@@ -42,6 +42,11 @@ void buildAndNotify(Program& program, BuildCallback callback, void* userData, cl
     notify();
 }
 
+void requireSpirv() {
+    require(compiler::spirvTranslator().versions != 0, CL_INVALID_OPERATION,
+            "SPIR-V needs llvm-spirv-N on PATH, or WEFT_SPIRV_TRANSLATOR");
+}
+
 std::vector<compiler::Header> readHeaders(const Context& context, cl_uint count, const cl_program* programs,
                                           const char** names) {
     listOf(count, names, "header_include_names");
@@ -85,7 +90,7 @@ void answer(const Program& program, const Reply& reply) {
     case CL_PROGRAM_NUM_DEVICES: return reply.as<cl_uint>(program.devices().size());
     case CL_PROGRAM_DEVICES: return reply.list(handlesOf(program.devices()));
     case CL_PROGRAM_SOURCE: return reply.text(program.source());
-    case CL_PROGRAM_IL: return reply.nothing();
+    case CL_PROGRAM_IL: return reply.list(program.spirv());
     case CL_PROGRAM_BINARY_SIZES: return answerBinarySizes(program, reply);
     case CL_PROGRAM_BINARIES: return answerBinaries(program, reply);
     case CL_PROGRAM_NUM_KERNELS: return reply.as<size_t>(program.anyExecutable()->executable().kernels().size());
@@ -130,6 +135,25 @@ cl_program clCreateProgramWithSource(cl_context handle, cl_uint count, const cha
             source += piece;
         }
         return publish(make<Program>(context, std::move(source)));
+    });
+}
+
+cl_program clCreateProgramWithIL(cl_context handle, const void* module, size_t length, cl_int* status) {
+    return guard(handle, status, [&] {
+        auto& context = as<Context>(handle);
+        requireSpirv();
+        requirePointer(module, "il");
+        return publish(
+            make<Program>(context, std::string(static_cast<const char*>(module), length), Program::Origin::Spirv));
+    });
+}
+
+cl_int clSetProgramSpecializationConstant(cl_program handle, cl_uint id, size_t size, const void* value) {
+    return guard(handle, [&] {
+        auto& program = as<Program>(handle);
+        requireSpirv();
+        requirePointer(value, "spec_value");
+        program.specialize(id, {static_cast<const std::byte*>(value), size});
     });
 }
 

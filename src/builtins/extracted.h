@@ -8,4 +8,4 @@
 WEFT_PURE local struct WeftGroupScratch* __weft_group_scratch(void);
 
 // What an opaque handle really is. image/functions.cl declares the same for each type of image.
-WEFT_PURE __attribute__((overloadable)) ulong __weft_unwrap(sampler_t sampler);
+WEFT_PURE __attribute__((overloadable)) uint __weft_unwrap(sampler_t sampler);

@@ -1,6 +1,8 @@
 #include "core/cached_compile.hpp"
 
+#include "compiler/spirv.hpp"
 #include "core/cache.hpp"
+#include "support/function_ref.hpp"
 #include "support/log.hpp"
 #include "support/record.hpp"
 
@@ -36,12 +38,9 @@ compiler::Built builtFrom(std::string_view entry) {
     return built;
 }
 
-} // namespace
-
-compiler::Built compileCached(std::string_view source, std::string_view options,
-                              std::span<const compiler::Header> headers, const compiler::Dialect& dialect) {
-    // Which files a source includes is known only after compiling it, so they are in the entry, not the key.
-    const std::string key = keyOf(source, options, headers, dialect);
+/// Which files a source includes is known only after compiling it, so they are in the entry, not the key.
+compiler::Built throughCache(const std::string& key, std::string_view source, std::string_view options,
+                             FunctionRef<compiler::Built()> compile) {
     if (const auto entry = cache::load(key)) {
         compiler::Built built = builtFrom(*entry);
         if (compiler::unchanged(built.dependencies)) {
@@ -49,11 +48,24 @@ compiler::Built compileCached(std::string_view source, std::string_view options,
             return built;
         }
     }
-    compiler::Built built = compiler::compile(source, options, headers, dialect);
+    compiler::Built built = compile();
     log("builds", "compiled a source of {} bytes with the options \"{}\"", source.size(), options);
     if (!built.bitcode.empty())
         cache::store(key, entryOf(built));
     return built;
+}
+
+} // namespace
+
+compiler::Built compileCached(std::string_view source, std::string_view options,
+                              std::span<const compiler::Header> headers, const compiler::Dialect& dialect) {
+    return throughCache(keyOf(source, options, headers, dialect), source, options,
+                        [&] { return compiler::compile(source, options, headers, dialect); });
+}
+
+compiler::Built translateCached(std::string_view spirv, std::string_view options, const compiler::Dialect& dialect) {
+    return throughCache(compiler::spirvTranslator().path + keyOf(spirv, options, {}, dialect), spirv, options,
+                        [&] { return compiler::translate(spirv, options, dialect); });
 }
 
 } // namespace weft::core

@@ -1,5 +1,7 @@
 #include "core/features.hpp"
 
+#include "compiler/spirv.hpp"
+
 namespace weft::core {
 namespace {
 
@@ -70,6 +72,22 @@ std::span<const cl_name_version> languageVersions() {
         {version3, "OpenCL C"},
     };
     return versions;
+}
+
+std::vector<cl_name_version> spirvVersions() {
+    std::vector<cl_name_version> versions;
+    for (cl_version minor = 0; minor < compiler::spirvTranslator().versions; ++minor)
+        versions.push_back({CL_MAKE_VERSION(1, minor, 0), "SPIR-V"});
+    return versions;
+}
+
+std::span<const cl_name_version> spirvExtensions() {
+    static constexpr cl_name_version extensions[] = {
+        {version1, "cl_khr_il_program"},
+        {version1, "cl_khr_spirv_linkonce_odr"},
+        {version1, "cl_khr_spirv_no_integer_wrap_decoration"},
+    };
+    return std::span(extensions).first(compiler::spirvTranslator().versions != 0 ? std::size(extensions) : 0);
 }
 
 } // namespace weft::core

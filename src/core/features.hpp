@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <span>
+#include <vector>
 
 namespace weft::core {
 
@@ -12,6 +13,9 @@ std::span<const cl_name_version> commonExtensions();
 /// The optional features of OpenCL C 3.0.
 std::span<const cl_name_version> languageFeatures();
 std::span<const cl_name_version> languageVersions();
+/// Both are empty unless a SPIR-V translator is installed.
+std::vector<cl_name_version> spirvVersions();
+std::span<const cl_name_version> spirvExtensions();
 
 inline constexpr cl_command_queue_properties hostQueueFlags =
     CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;

@@ -61,9 +61,11 @@ Program::Program(Context& context, std::span<Device* const> devices)
     : ContextObject(context), origin_(Origin::Link), devices_(devices.begin(), devices.end()),
       builds_(devices.size(), std::make_shared<const Build>()) {}
 
-Program::Program(Context& context, std::string source) : Program(context, devicesOf(context)) {
-    origin_ = Origin::Source;
-    source_ = std::move(source);
+Program::Program(Context& context, std::string source, Origin origin) : Program(context, devicesOf(context)) {
+    origin_ = origin;
+    if (origin == Origin::Spirv)
+        specialized_.emplace(source);
+    (origin == Origin::Spirv ? spirv_ : source_) = std::move(source);
 }
 
 Program::Program(Context& context, std::span<Device* const> devices, std::vector<Binary> binaries)
@@ -160,12 +162,28 @@ void Program::produce(std::span<Device* const> devices, const std::string& optio
         throw *firstFailure; // NOLINT(misc-throw-by-value-catch-by-reference)
 }
 
+void Program::specialize(cl_uint id, std::span<const std::byte> value) {
+    require(origin_ == Origin::Spirv, CL_INVALID_PROGRAM, "the program was not made from SPIR-V");
+    const std::scoped_lock lock(mutex_);
+    specialized_->specialize(id, value);
+}
+
+compiler::Built Program::compileFor(const Device& device, const std::string& options,
+                                    std::span<const compiler::Header> headers) const {
+    if (origin_ == Origin::Source)
+        return compileCached(source_, options, headers, device.dialect());
+    std::unique_lock lock(mutex_);
+    const std::string spirv(specialized_->bytes());
+    lock.unlock();
+    return translateCached(spirv, options, device.dialect());
+}
+
 void Program::build(std::span<Device* const> devices, const std::string& options) {
     require(origin_ != Origin::Link, CL_INVALID_OPERATION, "a linked program cannot be built again");
     produce(devices, options, CL_PROGRAM_BINARY_TYPE_EXECUTABLE, CL_BUILD_PROGRAM_FAILURE,
             [&](Device& device, const Build& before) {
-                if (origin_ == Origin::Source)
-                    return compileCached(source_, options, {}, device.dialect());
+                if (origin_ != Origin::Binary)
+                    return compileFor(device, options, {});
                 compiler::Built stored;
                 stored.bitcode = before.binary.bitcode;
                 return stored;
@@ -174,9 +192,9 @@ void Program::build(std::span<Device* const> devices, const std::string& options
 
 void Program::compile(std::span<Device* const> devices, const std::string& options,
                       std::span<const compiler::Header> headers) {
-    require(origin_ == Origin::Source, CL_INVALID_OPERATION, "the program has no source");
+    require(origin_ == Origin::Source || origin_ == Origin::Spirv, CL_INVALID_OPERATION, "the program has no source");
     produce(devices, options, CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, CL_COMPILE_PROGRAM_FAILURE,
-            [&](Device& device, const Build&) { return compileCached(source_, options, headers, device.dialect()); });
+            [&](Device& device, const Build&) { return compileFor(device, options, headers); });
 }
 
 void Program::link(std::span<Program* const> inputs, const std::string& options) {

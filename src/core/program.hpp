@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/build.hpp"
+#include "compiler/spirv.hpp"
 #include "core/binary.hpp"
 #include "core/context.hpp"
 #include "core/device_program.hpp"
@@ -9,6 +9,7 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -28,15 +29,17 @@ struct Build {
 /// Builds run on the calling thread, and each throws its own failure code if it fails on any device.
 class Program final : public ContextObject<cl_program, CL_INVALID_PROGRAM> {
 public:
-    enum class Origin : std::uint8_t { Source, Binary, Link };
+    enum class Origin : std::uint8_t { Source, Spirv, Binary, Link };
 
-    Program(Context& context, std::string source);
+    /// From OpenCL C or SPIR-V.
+    Program(Context& context, std::string source, Origin origin = Origin::Source);
     Program(Context& context, std::span<Device* const> devices, std::vector<Binary> binaries);
     /// An empty program, for link().
     Program(Context& context, std::span<Device* const> devices);
 
     [[nodiscard]] Origin origin() const { return origin_; }
     [[nodiscard]] const std::string& source() const { return source_; }
+    [[nodiscard]] std::string_view spirv() const { return spirv_; }
     [[nodiscard]] std::span<Device* const> devices() const { return devices_; }
     [[nodiscard]] bool has(const Device& device) const;
 
@@ -47,6 +50,8 @@ public:
     /// Throws CL_INVALID_PROGRAM_EXECUTABLE.
     [[nodiscard]] Ref<DeviceProgram> anyExecutable() const;
 
+    /// Sets a specialization constant for later builds.
+    void specialize(cl_uint id, std::span<const std::byte> value);
     void build(std::span<Device* const> devices, const std::string& options);
     void compile(std::span<Device* const> devices, const std::string& options,
                  std::span<const compiler::Header> headers);
@@ -71,6 +76,8 @@ private:
     using Step = FunctionRef<compiler::Built(Device& device, const Build& before)>;
 
     [[nodiscard]] std::size_t indexOf(const Device& device) const;
+    compiler::Built compileFor(const Device& device, const std::string& options,
+                               std::span<const compiler::Header> headers) const;
     void produce(std::span<Device* const> devices, const std::string& options, cl_program_binary_type type,
                  cl_int failure, Step step);
     std::vector<std::shared_ptr<const Build>> beginBuild(std::span<Device* const> devices, const std::string& options);
@@ -78,11 +85,13 @@ private:
 
     Origin origin_;
     std::string source_;
+    std::string spirv_;
     std::vector<Device*> devices_;
     std::atomic<int> kernels_ = 0;
 
     mutable std::mutex mutex_;
     std::vector<std::shared_ptr<const Build>> builds_;
+    std::optional<compiler::SpirvModule> specialized_;
 };
 
 } // namespace weft::core

@@ -79,10 +79,11 @@ void prepareUserCode(Module& module) {
 
 Value* loadArgument(IRBuilder<>& builder, const Argument& parameter, const ArgumentInfo& info) {
     switch (info.kind) {
-    case ArgumentKind::Image: return launchAddress(builder, info.offset);
+    case ArgumentKind::Image:
+        return builder.CreateAddrSpaceCast(launchAddress(builder, info.offset), parameter.getType());
     case ArgumentKind::Local: return localAddress(builder, loadFromLaunch(builder, builder.getInt32Ty(), info.offset));
     case ArgumentKind::Sampler:
-        return builder.CreateZExt(loadFromLaunch(builder, builder.getInt32Ty(), info.offset), parameter.getType());
+        return builder.CreateIntToPtr(loadFromLaunch(builder, builder.getInt32Ty(), info.offset), parameter.getType());
     default: break;
     }
     if (!parameter.hasByValAttr())

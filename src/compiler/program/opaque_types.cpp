@@ -3,6 +3,7 @@
 #include "compiler/program/bitcode.hpp"
 #include "compiler/program/reach.hpp"
 
+#include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
@@ -26,7 +27,10 @@ private:
     Type* convert(Type* type) {
         LLVMContext& context = type->getContext();
         if (const auto* opaque = dyn_cast<TargetExtType>(type))
-            return isImage(*opaque) ? PointerType::get(context, ConstantSpace) : cast<Type>(Type::getInt64Ty(context));
+            return PointerType::get(context, StringSwitch<unsigned>(opaque->getName())
+                                                 .Case("spirv.Image", GlobalSpace)
+                                                 .Case("spirv.Sampler", ConstantSpace)
+                                                 .Default(PrivateSpace));
         SmallVector<Type*> parts;
         for (Type* part : type->subtypes())
             parts.push_back(remapType(part));
@@ -59,7 +63,9 @@ void removeConversions(Module& module) {
             continue;
         for (User* user : make_early_inc_range(function.users())) {
             auto* call = cast<CallInst>(user);
-            call->replaceAllUsesWith(IRBuilder<>(call).CreateZExt(call->getArgOperand(0), call->getType()));
+            Value* handle = call->getArgOperand(0);
+            const auto conversion = CastInst::getCastOpcode(handle, false, call->getType(), false);
+            call->replaceAllUsesWith(IRBuilder<>(call).CreateCast(conversion, handle, call->getType()));
             call->eraseFromParent();
         }
         function.eraseFromParent();

@@ -40,20 +40,25 @@ cl_kernel_arg_type_qualifier typeQualifier(const Argument& argument) {
     return qualifier;
 }
 
-/// The type's parameters are those of SPIR-V's OpTypeImage.
-void describeImage(const TargetExtType& type, ArgumentInfo& info) {
-    constexpr std::array<cl_kernel_arg_access_qualifier, 3> accesses{
-        CL_KERNEL_ARG_ACCESS_READ_ONLY, CL_KERNEL_ARG_ACCESS_WRITE_ONLY, CL_KERNEL_ARG_ACCESS_READ_WRITE};
-    const bool arrayed = type.getIntParameter(2) != 0;
-    switch (type.getIntParameter(0)) {
-    case 0: info.imageType = arrayed ? CL_MEM_OBJECT_IMAGE1D_ARRAY : CL_MEM_OBJECT_IMAGE1D; break;
-    case 1: info.imageType = arrayed ? CL_MEM_OBJECT_IMAGE2D_ARRAY : CL_MEM_OBJECT_IMAGE2D; break;
-    case 2: info.imageType = CL_MEM_OBJECT_IMAGE3D; break;
-    default: info.imageType = CL_MEM_OBJECT_IMAGE1D_BUFFER; break;
-    }
+/// Zero if the type is not an image.
+cl_mem_object_type imageTypeOf(StringRef type) {
+    return StringSwitch<cl_mem_object_type>(type)
+        .Case("image1d_t", CL_MEM_OBJECT_IMAGE1D)
+        .Case("image1d_buffer_t", CL_MEM_OBJECT_IMAGE1D_BUFFER)
+        .Case("image1d_array_t", CL_MEM_OBJECT_IMAGE1D_ARRAY)
+        .Cases({"image2d_t", "image2d_depth_t"}, CL_MEM_OBJECT_IMAGE2D)
+        .Cases({"image2d_array_t", "image2d_array_depth_t"}, CL_MEM_OBJECT_IMAGE2D_ARRAY)
+        .Case("image3d_t", CL_MEM_OBJECT_IMAGE3D)
+        .Default(0);
+}
+
+void describeImage(StringRef access, ArgumentInfo& info) {
     info.kind = ArgumentKind::Image;
     info.addressQualifier = CL_KERNEL_ARG_ADDRESS_GLOBAL;
-    info.accessQualifier = accesses.at(type.getIntParameter(6));
+    info.accessQualifier = StringSwitch<cl_kernel_arg_access_qualifier>(access)
+                               .Case("write_only", CL_KERNEL_ARG_ACCESS_WRITE_ONLY)
+                               .Case("read_write", CL_KERNEL_ARG_ACCESS_READ_WRITE)
+                               .Default(CL_KERNEL_ARG_ACCESS_READ_ONLY);
     info.written = info.accessQualifier != CL_KERNEL_ARG_ACCESS_READ_ONLY;
 }
 
@@ -76,19 +81,20 @@ ArgumentInfo describeArgument(const Argument& argument, bool written) {
     info.written = false;
 
     const Type* type = argument.getType();
-    if (const auto* opaque = dyn_cast<TargetExtType>(type)) {
-        if (isImage(*opaque))
-            describeImage(*opaque, info);
-        else if (isSampler(*opaque))
-            info.kind = ArgumentKind::Sampler;
-        else
-            fail(CL_BUILD_PROGRAM_FAILURE,
-                 "error: argument '{}' of '{}' needs pipes or device-side enqueue, "
-                 "which this device lacks",
-                 info.name, argument.getParent()->getName().str());
-    } else if (type->isPointerTy() && !argument.hasByValAttr()) {
+    // Only the name tells: in translated SPIR-V all these types are pointers.
+    const StringRef baseType = argumentText(argument, "kernel_arg_base_type");
+    const bool needsDeviceFeature =
+        baseType == "queue_t" || argumentText(argument, "kernel_arg_type_qual").contains("pipe");
+    require(!needsDeviceFeature, CL_BUILD_PROGRAM_FAILURE,
+            "error: argument '{}' of '{}' needs pipes or device-side enqueue, which this device lacks", info.name,
+            argument.getParent()->getName().str());
+    info.imageType = imageTypeOf(baseType);
+    if (info.imageType != 0)
+        describeImage(argumentText(argument, "kernel_arg_access_qual"), info);
+    else if (baseType == "sampler_t")
+        info.kind = ArgumentKind::Sampler;
+    else if (type->isPointerTy() && !argument.hasByValAttr())
         describePointer(type->getPointerAddressSpace(), written, info);
-    }
     return info;
 }
 

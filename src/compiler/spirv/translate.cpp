@@ -1,0 +1,97 @@
+// From SPIR-V to the form that the OpenCL C front end gives.
+#include "compiler/frontend/options.hpp"
+#include "compiler/program/bitcode.hpp"
+#include "compiler/program/reach.hpp"
+#include "compiler/spirv.hpp"
+#include "compiler/spirv/translator.hpp"
+#include "support/error.hpp"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Verifier.h>
+
+#include <cstring>
+#include <spirv-tools/libspirv.hpp>
+
+namespace weft::compiler {
+namespace {
+
+using namespace llvm;
+
+void validate(std::string_view spirv) {
+    std::vector<std::uint32_t> words(spirv.size() / 4);
+    std::memcpy(words.data(), spirv.data(), 4 * words.size());
+    const unsigned minor = words.at(1) >> 8 & 0xff;
+    require(minor < spirvTranslator().versions, CL_BUILD_PROGRAM_FAILURE, "error: {} does not read SPIR-V 1.{}",
+            spirvTranslator().path, minor);
+
+    std::string messages;
+    spvtools::SpirvTools tools(SPV_ENV_UNIVERSAL_1_6);
+    tools.SetMessageConsumer(
+        [&](spv_message_level_t, const char*, const spv_position_t&, const char* message) { messages += message; });
+    const bool valid = tools.Validate(words);
+    require(valid, CL_BUILD_PROGRAM_FAILURE, "error: the SPIR-V module is invalid: {}", messages);
+}
+
+/// Replaces each call to `function` with what `replacement` builds, and erases the function.
+void replaceCalls(Function& function, function_ref<Value*(CallInst&)> replacement) {
+    for (User* user : make_early_inc_range(function.users())) {
+        auto& call = cast<CallInst>(*user);
+        if (Value* value = replacement(call))
+            call.replaceAllUsesWith(value);
+        call.eraseFromParent();
+    }
+    function.eraseFromParent();
+}
+
+/// SPIR-V always samples at a level of detail, which is zero for an image without mipmaps.
+void dropLevelOfDetail(Function& read) {
+    FunctionType* type = FunctionType::get(read.getReturnType(), read.getFunctionType()->params().drop_back(), false);
+    const FunctionCallee plain = read.getParent()->getOrInsertFunction(read.getName().drop_back(), type);
+    replaceCalls(read, [&](CallInst& call) {
+        return IRBuilder<>(&call).CreateCall(plain, SmallVector<Value*>(drop_end(call.args())));
+    });
+}
+
+void evenOut(Module& module, bool uniformGroups) {
+    StripDebugInfo(module);
+    for (GlobalVariable& variable : module.globals())
+        if (variable.getAddressSpace() == ConstantSpace)
+            variable.setConstant(true);
+    for (Function& function : make_early_inc_range(module)) {
+        const StringRef name = sourceName(function);
+        if (function.getCallingConv() == CallingConv::SPIR_KERNEL && uniformGroups)
+            function.addFnAttr("uniform-work-group-size", "true");
+        // The translator's lifetime markers are often ill-formed, and its annotations mean nothing here.
+        if (name.starts_with("llvm.lifetime.") || name.starts_with("llvm.var.annotation"))
+            replaceCalls(function, [](CallInst&) { return nullptr; });
+        else if (name.starts_with("llvm.ptr.annotation"))
+            replaceCalls(function, [](CallInst& call) { return call.getArgOperand(0); });
+        else if (function.isDeclaration() && name.starts_with("read_image") && function.arg_size() == 4)
+            dropLevelOfDetail(function);
+        else if (!function.isIntrinsic()) // As Clang marks every function, since any may hold a barrier.
+            function.setConvergent();
+    }
+}
+
+} // namespace
+
+Built translate(std::string_view spirv, std::string_view options, const Dialect& dialect) {
+    const bool uniformGroups =
+        is_contained(parseCompileOptions(options, dialect).clangArguments, "-cl-uniform-work-group-size");
+    return buildModule([&](LLVMContext& context, Built&) {
+        validate(spirv);
+        auto module = readModule(runTranslator(spirv), context);
+        require(module->getTargetTriple().getArch() == Triple::spir64, CL_BUILD_PROGRAM_FAILURE,
+                "error: the SPIR-V module must use the Physical64 addressing model");
+        evenOut(*module, uniformGroups);
+
+        std::string faults;
+        raw_string_ostream stream(faults);
+        const bool broken = verifyModule(*module, &stream);
+        require(!broken, CL_BUILD_PROGRAM_FAILURE, "error: the SPIR-V translator's output is invalid: {}", faults);
+        return module;
+    });
+}
+
+} // namespace weft::compiler

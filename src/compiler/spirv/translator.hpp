@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace weft::compiler {
+
+/// The translator's bitcode for a valid module. If it fails, throws CL_BUILD_PROGRAM_FAILURE with what it printed.
+std::string runTranslator(std::string_view spirv);
+
+} // namespace weft::compiler

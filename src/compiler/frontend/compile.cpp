@@ -1,5 +1,6 @@
 // Runs Clang in process, from source text to bitcode, with no LLVM pass.
 #include "compiler/build.hpp"
+#include "compiler/frontend/declarations.hpp"
 #include "compiler/frontend/files.hpp"
 #include "compiler/frontend/nesting_limit.hpp"
 #include "compiler/frontend/neutral_target.hpp"
@@ -19,6 +20,14 @@ namespace {
 
 constexpr const char* sourceName = "<source>";
 
+/// printf and `static` came with OpenCL C 1.2, but drivers had them before.
+constexpr const char* oldVersionPrelude = R"(
+#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable
+#pragma OPENCL EXTENSION __cl_clang_variadic_functions : enable
+int printf(__constant const char*, ...);
+#pragma OPENCL EXTENSION __cl_clang_variadic_functions : disable
+)";
+
 void addDialect(std::vector<std::string>& arguments, const Dialect& dialect, const std::string& standard) {
     std::string extensions = "-cl-ext=-all";
     for (const std::string& feature : dialect.features) {
@@ -27,6 +36,8 @@ void addDialect(std::vector<std::string>& arguments, const Dialect& dialect, con
         if (feature.starts_with("cl_") || standard >= "CL2.0")
             arguments.push_back("-D" + feature + "=1");
     }
+    if (standard < "CL1.2")
+        extensions += ",+cl_clang_storage_class_specifiers,+__cl_clang_variadic_functions";
     arguments.push_back(extensions);
     arguments.emplace_back(dialect.nvidia ? "-Dasm=__asm__" : "-fno-gnu-inline-asm");
 }
@@ -34,8 +45,8 @@ void addDialect(std::vector<std::string>& arguments, const Dialect& dialect, con
 std::vector<std::string> clangArguments(const CompileOptions& options, const Dialect& dialect) {
     std::vector<std::string> arguments{
         "-triple", "spir64-unknown-unknown", "-x", "cl", "-cl-std=" + options.standard, "-D__OPENCL_VERSION__=300",
-        "-include", baseHeaderPath, "-fdeclare-opencl-builtins", "-cl-kernel-arg-info", "-ferror-limit", "20",
-        "-nostdsysteminc", "-nobuiltininc", "-I", headerFolder,
+        "-include", baseHeaderPath, "-cl-kernel-arg-info", "-ferror-limit", "20", "-nostdsysteminc", "-nobuiltininc",
+        "-I", headerFolder,
         // The level only makes Clang emit lifetime markers, loop hints and the bodies of inline functions.
         "-O2",
         // Kernels in use pun types, pass uninitialised values and convert pointers without a cast.
@@ -48,37 +59,45 @@ std::vector<std::string> clangArguments(const CompileOptions& options, const Dia
     return arguments;
 }
 
+struct Outcome {
+    /// Null if the source has errors.
+    std::unique_ptr<llvm::Module> module;
+    bool overloadsBuiltin = false;
+};
+
 class EmitModule : public clang::ASTFrontendAction {
 public:
     explicit EmitModule(llvm::LLVMContext& context) : context_(context) {}
 
-    std::unique_ptr<llvm::Module> takeModule() { return std::move(module_); }
+    Outcome takeOutcome() { return std::move(outcome_); }
 
 protected:
     std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                           llvm::StringRef /*file*/) override {
         clang::Preprocessor& preprocessor = compiler.getPreprocessor();
         preprocessor.setTokenWatcher(NestingLimit(compiler.getDiagnostics()));
-        // printf came with OpenCL C 1.2, but every driver had it before.
         if (compiler.getLangOpts().OpenCLVersion < 120)
-            preprocessor.setPredefines(preprocessor.getPredefines() + "int printf(__constant const char*, ...);\n");
+            preprocessor.setPredefines(preprocessor.getPredefines() + oldVersionPrelude);
         auto generator = clang::CreateLLVMCodeGen(compiler, sourceName, context_);
         generator_ = generator.get();
         return generator;
     }
 
-    void EndSourceFileAction() override { module_ = generator_->ReleaseModule(); }
+    void EndSourceFileAction() override {
+        if (!getCompilerInstance().getDiagnostics().hasErrorOccurred())
+            outcome_.module = generator_->ReleaseModule();
+        outcome_.overloadsBuiltin = overloadsBuiltin(getCompilerInstance().getASTContext());
+    }
 
 private:
     llvm::LLVMContext& context_;
     clang::CodeGenerator* generator_ = nullptr;
-    std::unique_ptr<llvm::Module> module_;
+    Outcome outcome_;
 };
 
-/// Null if the source has errors, which go to `log`.
-std::unique_ptr<llvm::Module> runClang(const std::vector<std::string>& arguments, const llvm::MemoryBuffer& source,
-                                       const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>& files,
-                                       llvm::LLVMContext& context, llvm::raw_ostream& log) {
+Outcome runClang(const std::vector<std::string>& arguments, const llvm::MemoryBuffer& source,
+                 const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>& files, llvm::LLVMContext& context,
+                 llvm::raw_ostream& log) {
     // Clang has no clean-up for exceptions, so after a fatal error it is not safe even to destroy.
     const auto destroyUnlessThrown = [thrown = std::uncaught_exceptions()](clang::CompilerInstance* instance) {
         if (std::uncaught_exceptions() == thrown)
@@ -96,22 +115,22 @@ std::unique_ptr<llvm::Module> runClang(const std::vector<std::string>& arguments
         clang::TextDiagnosticPrinter printer(log, plain);
         clang::DiagnosticsEngine diagnostics(clang::DiagnosticIDs::create(), plain, &printer, false);
         if (!clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), pointers, diagnostics))
-            return nullptr;
+            return {};
     }
     // Otherwise "#pragma clang __debug crash" would do as it says.
     compiler.getPreprocessorOpts().DisablePragmaDebugCrash = true;
     compiler.setVirtualFileSystem(files);
     compiler.createDiagnostics(new clang::TextDiagnosticPrinter(log, compiler.getDiagnosticOpts()));
     if (!compiler.createTarget())
-        return nullptr;
+        return {};
     compiler.setTarget(new NeutralTarget(compiler.getTarget()));
 
     EmitModule action(context);
     if (!action.BeginSourceFile(compiler, {source.getMemBufferRef(), clang::InputKind(clang::Language::OpenCL)}))
-        return nullptr;
+        return {};
     llvm::consumeError(action.Execute());
     action.EndSourceFile();
-    return compiler.getDiagnostics().hasErrorOccurred() ? nullptr : action.takeModule();
+    return action.takeOutcome();
 }
 
 /// C99 leaves an `inline` function to be defined elsewhere too, which kernels never do.
@@ -127,12 +146,21 @@ Built compile(std::string_view source, std::string_view options, std::span<const
               const Dialect& dialect) {
     const std::vector<std::string> arguments = clangArguments(parseCompileOptions(options, dialect), dialect);
     return buildModule([&](llvm::LLVMContext& context, Built& built) {
-        llvm::raw_string_ostream log(built.log);
-        auto module = runClang(arguments, *sourceBuffer(source, sourceName),
-                               makeFileSystem(headers, built.dependencies), context, log);
-        if (module)
-            keepInlineFunctions(*module);
-        return module;
+        const auto attempt = [&](const std::string& header, bool declareOnDemand) {
+            built = {};
+            llvm::raw_string_ostream log(built.log);
+            std::vector<std::string> all = arguments;
+            if (declareOnDemand)
+                all.emplace_back("-fdeclare-opencl-builtins");
+            return runClang(all, *sourceBuffer(source, sourceName), makeFileSystem(header, headers, built.dependencies),
+                            context, log);
+        };
+        Outcome outcome = attempt(baseHeader(), true);
+        if (outcome.overloadsBuiltin)
+            outcome = attempt(fullHeader(), false);
+        if (outcome.module)
+            keepInlineFunctions(*outcome.module);
+        return std::move(outcome.module);
     });
 }
 

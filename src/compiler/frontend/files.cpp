@@ -11,14 +11,6 @@
 namespace weft::compiler {
 namespace {
 
-#pragma clang diagnostic push
-#pragma clang diagnostic ignored "-Wc23-extensions"
-// NOLINTNEXTLINE(*-avoid-c-arrays): the size comes from the file.
-constexpr char baseHeader[] = {
-#embed "opencl-c-base.h"
-};
-#pragma clang diagnostic pop
-
 std::string fingerprint(llvm::StringRef path) {
     llvm::sys::fs::file_status status;
     if (llvm::sys::fs::status(path, status))
@@ -81,12 +73,10 @@ std::unique_ptr<llvm::MemoryBuffer> sourceBuffer(std::string_view text, llvm::St
     return llvm::MemoryBuffer::getMemBufferCopy(clean, name);
 }
 
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> makeFileSystem(std::span<const Header> headers,
-                                                               std::vector<Dependency>& dependencies) {
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>
+makeFileSystem(std::string_view baseHeader, std::span<const Header> headers, std::vector<Dependency>& dependencies) {
     auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-    memory->addFile(baseHeaderPath, 0,
-                    llvm::MemoryBuffer::getMemBufferCopy("#pragma clang system_header\n" +
-                                                         std::string(baseHeader, sizeof baseHeader)));
+    memory->addFile(baseHeaderPath, 0, llvm::MemoryBuffer::getMemBufferCopy(baseHeader));
     // Of two headers with one name the first stays, as the specification asks.
     for (const Header& header : headers) {
         const bool absolute = llvm::sys::path::is_absolute(header.name);

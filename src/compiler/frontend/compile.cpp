@@ -80,7 +80,7 @@ protected:
             preprocessor.setPredefines(preprocessor.getPredefines() + oldVersionPrelude);
         auto generator = clang::CreateLLVMCodeGen(compiler, sourceName, context_);
         generator_ = generator.get();
-        return generator;
+        return withoutNoInline(std::move(generator));
     }
 
     void EndSourceFileAction() override {

@@ -2,6 +2,7 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
+#include <clang/Frontend/MultiplexConsumer.h>
 #include <llvm/ADT/StringSet.h>
 
 namespace weft::compiler {
@@ -19,7 +20,22 @@ constexpr char functionsText[] = {
 
 constexpr llvm::StringRef functions(functionsText, sizeof functionsText);
 
+class DropNoInline : public clang::MultiplexConsumer {
+public:
+    using MultiplexConsumer::MultiplexConsumer;
+
+    void HandleTranslationUnit(clang::ASTContext& program) override {
+        for (clang::Decl* declaration : program.getTranslationUnitDecl()->decls())
+            declaration->dropAttr<clang::NoInlineAttr>();
+        MultiplexConsumer::HandleTranslationUnit(program);
+    }
+};
+
 } // namespace
+
+std::unique_ptr<clang::ASTConsumer> withoutNoInline(std::unique_ptr<clang::ASTConsumer> generator) {
+    return std::make_unique<DropNoInline>(std::move(generator));
+}
 
 std::string baseHeader() {
     return "#pragma clang system_header\n" + std::string(baseText, sizeof baseText);

@@ -1,9 +1,11 @@
-// How a build learns of the built-in types, macros and functions.
+// Declarations: those of the built-in types, macros and functions, and the program's own.
 #pragma once
 
+#include <memory>
 #include <string>
 
 namespace clang {
+class ASTConsumer;
 class ASTContext;
 } // namespace clang
 
@@ -18,5 +20,9 @@ std::string fullHeader();
 /// Whether the program adds an overload to a built-in function. That hides the ones that Clang would declare on demand,
 /// so such a program needs the full header.
 bool overloadsBuiltin(const clang::ASTContext& program);
+
+/// Hands the program to `generator` without its noinline attributes, under which Clang would not emit the body of an
+/// `inline` function.
+std::unique_ptr<clang::ASTConsumer> withoutNoInline(std::unique_ptr<clang::ASTConsumer> generator);
 
 } // namespace weft::compiler

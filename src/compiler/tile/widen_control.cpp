@@ -2,6 +2,8 @@
 // under a mask and only if some lane takes it, and a loop goes round while any lane is left in it.
 #include "compiler/tile/widener.hpp"
 
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace weft::compiler {
@@ -11,9 +13,21 @@ namespace {
 /// Up to this many harmless instructions cost less than the test that would skip them.
 constexpr unsigned idleBudget = 8;
 
+/// Whether the only branch to this node says that it is almost never taken, as __builtin_expect does.
+bool isRare(const ControlTree::Node& node) {
+    const BasicBlock* from = node.block->getSinglePredecessor();
+    uint64_t taken = 0;
+    uint64_t other = 0;
+    if (!from || !extractBranchWeights(*from->getTerminator(), taken, other))
+        return false;
+    if (from->getTerminator()->getSuccessor(0) != node.block)
+        std::swap(taken, other);
+    return 1000 * taken <= other;
+}
+
 bool isWorthRunningIdle(const ControlTree::Node& node) {
     const auto* branch = dyn_cast<BranchInst>(node.block->getTerminator());
-    if (node.loop || !node.children.empty() || (branch && branch->isConditional()))
+    if (node.loop || !node.children.empty() || isRare(node) || (branch && branch->isConditional()))
         return false;
     const auto work = make_range(node.block->getFirstNonPHIIt(), node.block->getTerminator()->getIterator());
     return hasNItemsOrLess(work, idleBudget) && all_of(work, [](const Instruction& instruction) {
@@ -52,7 +66,8 @@ void Widener::emitIfReached(const Node& node, const Mask& parentMask) {
     }
     BasicBlock* run = newBlock(node.block->getName());
     BasicBlock* after = newBlock(node.block->getName() + ".after");
-    builder_.CreateCondBr(divergent ? any(builder_.CreateOr(arrived)) : arrived.front(), run, after);
+    builder_.CreateCondBr(divergent ? any(builder_.CreateOr(arrived)) : arrived.front(), run, after,
+                          isRare(node) ? MDBuilder(builder_.getContext()).createUnlikelyBranchWeights() : nullptr);
     builder_.SetInsertPoint(run);
     emit(node, divergent ? arrived : parentMask);
     builder_.CreateBr(after);

@@ -65,11 +65,3 @@ INLINE real exp2NearZero(real r) {
                        1.0178081415110672e-07, 7.073876093192572e-09, 4.45078670691355e-10)),
         1);
 }
-
-/// factor * 2^x, for any x and a moderate factor. The low part may be NaN if the high part is out of range.
-INLINE real scaledExp2(real factor, Extended x) {
-    real high = within(x.high, EXP2_LIMIT);
-    real low = high == x.high ? x.low : 0;
-    real rounded = high + SCALE_ROUNDER;
-    return scale(factor * exp2NearZero(high - (rounded - SCALE_ROUNDER) + low), rounded);
-}

@@ -105,7 +105,9 @@ INLINE Extended extendedProduct(Extended a, real b) {
     return (Extended){product.high, mulAdd(a.low, b, product.low)};
 }
 
-INLINE real horner(real x, const private real* coefficients, int last, int step) {
+/// The polynomial that has every `step`th of these coefficients.
+INLINE real horner(real x, const private real* coefficients, int count, int step) {
+    const int last = (count - 1) / step * step;
     real sum = coefficients[last];
 #pragma unroll
     for (int i = last - step; i >= 0; i -= step)
@@ -113,13 +115,16 @@ INLINE real horner(real x, const private real* coefficients, int last, int step)
     return sum;
 }
 
-/// A long polynomial runs as two chains, to halve the latency; the constant term comes last, for accuracy.
+/// A long polynomial runs as two or three chains, to cut the latency. The constant term comes last, for accuracy.
 INLINE real polynomial(real x, const private real* c, int count) {
-    if (count < 8)
-        return horner(x, c, count - 1, 1);
-    real odd = horner(x * x, c + 1, (count - 2) & ~1, 2);
-    real even = horner(x * x, c + 2, (count - 3) & ~1, 2);
-    return mulAdd(mulAdd(even, x, odd), x, c[0]);
+    const int chains = count < 8 ? 1 : count < 16 ? 2 : 3;
+    const real step = chains == 1 ? x : chains == 2 ? x * x : x * x * x;
+    real sum = horner(step, c + chains, count - chains, chains);
+    if (chains > 2)
+        sum = mulAdd(sum, x, horner(step, c + 2, count - 2, chains));
+    if (chains > 1)
+        sum = mulAdd(sum, x, horner(step, c + 1, count - 1, chains));
+    return mulAdd(sum, x, c[0]);
 }
 
 /// The polynomial with these coefficients, lowest power first. The error stated beside each use is the relative

@@ -28,26 +28,54 @@ INLINE Extended extendedLog2(real x) {
     return (Extended){sum.high, sum.low + mulAdd(sLow, mulAdd(z.high, slope, slope), product.low)};
 }
 
+/// 2^x over the power of two that is nearest to it.
+INLINE real mantissaOfExp2(Extended x) {
+    return exp2NearZero(x.high - (x.high + ROUNDER - ROUNDER) + x.low);
+}
+
+INLINE bool hasNormalExp2(Extended x) {
+    return magnitude(x.high) < EXPONENT_BIAS - 2;
+}
+
+/// 2^x, where hasNormalExp2(x).
+INLINE real normalExp2(Extended x) {
+    return fromBits(toBits(mantissaOfExp2(x)) + (toBits(x.high + ROUNDER) << FRACTION_BITS));
+}
+
+/// factor * 2^x, for a moderate factor and any x. The low part may be NaN if the high part is out of range.
+INLINE real scaledExp2(real factor, Extended x) {
+    real scaled = scale(factor * mantissaOfExp2(x), x.high + SCALE_ROUNDER);
+    real outside = atLeast(x.high * INFINITY, 0);
+    return magnitude(x.high) < EXP2_LIMIT ? scaled : outside;
+}
+
+INLINE real extendedExp2(Extended x) {
+    real result = normalExp2(x);
+    if (UNLIKELY(!hasNormalExp2(x)))
+        result = scaledExp2(1, x);
+    return result;
+}
+
 /// The special cases of powr are exactly those of this formula.
 BUILTIN real powr(real x, real y) {
-    return scaledExp2(1, extendedProduct(extendedLog2(x), y));
+    return extendedExp2(extendedProduct(extendedLog2(x), y));
 }
 VECTORIZE_2(real, powr, real, real)
 
 BUILTIN real pow(real x, real y) {
-    // The commonest exponent is nearly always a constant, so this test costs nothing.
-    if (y == 2)
-        return x * x;
     real a = magnitude(x);
-    real result = powr(a, y);
-    if (UNLIKELY(!(x > 0) | (result != result))) {
+    Extended exponent = extendedProduct(extendedLog2(a), y);
+    real result = normalExp2(exponent);
+    if (UNLIKELY((x < 0) | !hasNormalExp2(exponent))) {
         bool integral = trunc(y) == y;
         bool odd = trunc(0.5f * y) != 0.5f * y && integral;
+        result = scaledExp2(1, exponent);
         result = y == 0 || x == 1 || (a == 1 && integral) ? 1 : result;
         result = odd ? withSignOf(result, x) : result;
         result = !integral && x < 0 && a < INFINITY ? NAN : result;
     }
-    return result;
+    // This exponent is nearly always a constant, and all the rest then falls away.
+    return y == 2 ? x * x : result;
 }
 VECTORIZE_2(real, pow, real, real)
 
@@ -56,16 +84,14 @@ INLINE real extendedPower(real x, Extended y, bool odd) {
     Extended logarithm = extendedLog2(magnitude(x));
     Extended exponent = extendedProduct(logarithm, y.high);
     exponent.low = mulAdd(logarithm.high, y.low, exponent.low);
-    real result = scaledExp2(1, exponent);
+    real result = extendedExp2(exponent);
     return odd ? withSignOf(result, x) : result;
 }
 
 BUILTIN real pown(real x, int n) {
-    if (n == 2)
-        return x * x;
     // A float cannot hold every int.
     real result = extendedPower(x, exactSum(n & ~0xff, n & 0xff), n & 1);
-    return n == 0 ? 1 : result;
+    return n == 2 ? x * x : n == 0 ? 1 : result;
 }
 VECTORIZE_2(real, pown, real, int)
 

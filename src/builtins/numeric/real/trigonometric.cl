@@ -75,10 +75,10 @@ COLD real farTangent(real x) {
 
 BUILTIN real sin(real x) {
     real a = magnitude(x);
-    real result = sine(reduceNear(a));
+    real result = flipSign(sine(reduceNear(a)), toBits(x));
     if (UNLIKELY(a >= NEAR_LIMIT))
-        result = farSine(a, 0);
-    return flipSign(result, toBits(x));
+        result = farSine(a, x < 0 ? 2 : 0);
+    return result;
 }
 VECTORIZE_1(real, sin, real)
 

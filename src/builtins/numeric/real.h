@@ -117,13 +117,14 @@ INLINE real horner(real x, const private real* coefficients, int count, int step
 
 /// A long polynomial runs as two or three chains, to cut the latency. The constant term comes last, for accuracy.
 INLINE real polynomial(real x, const private real* c, int count) {
-    const int chains = count < 8 ? 1 : count < 16 ? 2 : 3;
-    const real step = chains == 1 ? x : chains == 2 ? x * x : x * x * x;
+    if (count < 8)
+        return horner(x, c, count, 1);
+    const int chains = count < 16 ? 2 : 3;
+    const real step = chains == 2 ? x * x : x * x * x;
     real sum = horner(step, c + chains, count - chains, chains);
     if (chains > 2)
         sum = mulAdd(sum, x, horner(step, c + 2, count - 2, chains));
-    if (chains > 1)
-        sum = mulAdd(sum, x, horner(step, c + 1, count - 1, chains));
+    sum = mulAdd(sum, x, horner(step, c + 1, count - 1, chains));
     return mulAdd(sum, x, c[0]);
 }
 

@@ -260,6 +260,10 @@ std::vector<Check> fastChecks(const std::string& prefix, double ulps,
 TEST(FastMath, HalfPrecisionFunctions) {
     const auto inRange = OF_ARGUMENTS(!std::isfinite(a) || std::fabs(a) <= 0x1p16L);
     expectResults(floatType, fastChecks("half_", 8192, inRange), arguments({floatType, floatType}));
+    // Beyond their domain they may be inaccurate, but are still sines and cosines.
+    for (const Numbers& results :
+         evaluate(floatType, {"half_sin(a)", "half_cos(a)"}, {{floatType, {0x1.f76p24L, 0x1.f8p24L, 0x1.354p66L}}}, 1))
+        EXPECT_THAT(results, testing::Each(testing::AllOf(testing::Ge(-1), testing::Le(1))));
 }
 
 TEST(FastMath, NativeFunctions) {

@@ -148,7 +148,7 @@ WORKLOAD("kernels/spmv-ell", {8 * kilo, 512 * kilo, 4 * mega}, R"(
     constexpr size_t width = 12;
     std::vector<int> columns(n * width, -1);
     for (size_t row = 0; row < n; ++row)
-        for (size_t k = job.random().between<size_t>(7, width); k-- > 0;)
+        for (auto k = job.random().between<size_t>(7, width); k-- > 0;)
             columns[(k * n) + row] = nearbyColumn(job, row, n);
     job.launch("spmv", {{n}}, job.output<float>(n), job.input(columns), job.floats(n * width), job.floats(n), n, width);
 }

@@ -16,7 +16,7 @@ TEST(Basic, BlockingTransfersAtRandomOffsets) {
     auto model = rng().values<cl_uchar>(size);
     const auto buffer = device().buffer(model);
     const auto randomSpan = [] {
-        const size_t offset = rng().between<size_t>(0, size - 1);
+        const auto offset = rng().between<size_t>(0, size - 1);
         const size_t longest = std::min(size - offset, size_t{1} << rng().between(0, 22));
         return std::pair(offset, rng().between<size_t>(1, longest));
     };

@@ -9,7 +9,7 @@ constexpr size_t maxGroupItems = 256;
 constexpr size_t maxItems = 1200;
 
 int product(const std::vector<size_t>& sizes) {
-    return std::accumulate(sizes.begin(), sizes.end(), 1, std::multiplies<int>());
+    return static_cast<int>(std::accumulate(sizes.begin(), sizes.end(), size_t{1}, std::multiplies()));
 }
 
 class SetUp {

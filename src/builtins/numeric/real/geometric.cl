@@ -5,7 +5,7 @@
 #define RESCALE BY_TYPE(0x1p100f, 0x1p600)
 
 INLINE bool needsRescaling(real square) {
-    return UNLIKELY(!isFiniteFrom(square, REAL_MIN / REAL_EPSILON));
+    return !isFiniteFrom(square, REAL_MIN / REAL_EPSILON);
 }
 
 BUILTIN real length(real v) {
@@ -22,7 +22,7 @@ BUILTIN real normalize(real v) {
     BUILTIN real length(Vector v) {                                                                                    \
         real square = dot(v, v);                                                                                       \
         real unit = 1;                                                                                                 \
-        if (needsRescaling(square)) {                                                                                  \
+        if (UNLIKELY(needsRescaling(square))) {                                                                        \
             unit = square < 1 ? 1 / RESCALE : RESCALE;                                                                 \
             v *= square < 1 ? RESCALE : 1 / RESCALE;                                                                   \
             square = dot(v, v);                                                                                        \
@@ -35,7 +35,7 @@ BUILTIN real normalize(real v) {
     BUILTIN Vector normalize(Vector v) {                                                                               \
         real square = dot(v, v);                                                                                       \
         real unit = 1;                                                                                                 \
-        if (needsRescaling(square)) {                                                                                  \
+        if (UNLIKELY(needsRescaling(square))) {                                                                        \
             /* Scaling down waits until the end, so that small components survive. */                                  \
             unit = square < 1 ? 1 : 1 / RESCALE;                                                                       \
             v *= square < 1 ? RESCALE : 1;                                                                             \

@@ -103,11 +103,19 @@ BUILTIN real rootn(real x, int n) {
 VECTORIZE_2(real, rootn, real, int)
 
 BUILTIN real cbrt(real x) {
-    const real third = 1.0 / 3;
-    real a = magnitude(x);
-    real estimate = exp2(third * log2(a));
-    real refined = mulAdd(a / (estimate * estimate) - estimate, third, estimate);
-    return refined == refined ? withSignOf(refined, x) : x + x;
+    // |x| = reduced * 8^n, where `reduced` keeps 2^rest of the exponent, and `rest` is -1, 0 or 1.
+    Logarithm l = splitLog(magnitude(x));
+    real rounded = mulAdd(l.exponent, 1.0 / 3, ROUNDER + EXPONENT_BIAS);
+    real rest = mulAdd(rounded - (ROUNDER + EXPONENT_BIAS), -3, l.exponent);
+    real reduced = (1 + l.excess) * POLYNOMIAL(rest, 1, 0.75f, 0.25f);
+    // The cube roots of 2^rest and of 1 + excess; error 2^-10.6, 2^-19.6, which one step of Halley's method cubes.
+    real root = POLYNOMIAL(rest, 1, 0.233110262f, 0.0268107879f) *
+                BY_TYPE(POLYNOMIAL(l.excess, 0.999890506f, 0.33871454f, -0.10747695f),
+                        POLYNOMIAL(l.excess, 0.999999012217775, 0.3333202985059482, -0.11096399977240566,
+                                   0.062288027207478225, -0.04478352404677445, 0.026954520745615107));
+    real residual = mulAdd(root * root, -root, reduced);
+    root = mulAdd(root, residual / mulAdd(reduced, 3, -2 * residual), root);
+    return root == root ? withSignOf(root * fromBits(toBits(rounded) << FRACTION_BITS), x) : x + x;
 }
 VECTORIZE_1(real, cbrt, real)
 

@@ -1,4 +1,4 @@
-// The native_, half_ and fast_ functions, which trade accuracy or range for speed.
+// The native_, half_, fast_ and relaxed functions, which trade accuracy or range for speed.
 
 #define REAL_BITS 32
 
@@ -68,6 +68,26 @@ UNARY(half_sqrt, native_sqrt(x))
 UNARY(half_rsqrt, native_rsqrt(x))
 UNARY(half_recip, native_recip(x))
 BINARY(half_divide, x / y)
+
+/// The specification leaves a negative x undefined unless y is an integer.
+INLINE float relaxedPow(float x, float y) {
+    float result = half_exp2(y * native_log2(magnitude(x)));
+    result = __builtin_elementwise_trunc(0.5f * y) != 0.5f * y ? withSignOf(result, x) : result;
+    return y == 2 ? x * x : y == 0 ? 1 : result;
+}
+
+// Under -cl-fast-relaxed-math, linkBuiltins calls these in place of the functions without the prefix.
+UNARY(__relaxed_exp, half_exp(x))
+UNARY(__relaxed_exp2, half_exp2(x))
+UNARY(__relaxed_exp10, half_exp10(x))
+UNARY(__relaxed_log, native_log(x))
+UNARY(__relaxed_log2, native_log2(x))
+UNARY(__relaxed_sin, native_sin(x))
+UNARY(__relaxed_cos, native_cos(x))
+UNARY(__relaxed_tan, native_tan(x))
+UNARY(__relaxed_rsqrt, native_rsqrt(x))
+BINARY(__relaxed_pow, relaxedPow(x, y))
+BINARY(__relaxed_powr, half_exp2(y* native_log2(x)))
 
 #define FAST_GEOMETRIC(Vector)                                                                                         \
     BUILTIN float fast_length(Vector v) {                                                                              \

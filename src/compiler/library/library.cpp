@@ -4,7 +4,9 @@
 #include "support/error.hpp"
 
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
 #include <llvm/Linker/Linker.h>
 
 namespace weft::compiler {
@@ -30,6 +32,30 @@ std::vector<std::string> missingBuiltins(const llvm::Module& module) {
     return names;
 }
 
+/// `_Z13__relaxed_expf`, for `_Z3expf`.
+std::string relaxedName(llvm::StringRef mangled) {
+    constexpr std::string_view prefix = "__relaxed_";
+    std::size_t length = 0;
+    if (!mangled.consume_front("_Z") || mangled.consumeInteger(10, length))
+        return {};
+    return fmt::format("_Z{}{}{}", prefix.size() + length, prefix, std::string_view(mangled));
+}
+
+/// Calls that allow approximation go to a function's relaxed form, where it has one.
+void relaxCalls(llvm::Module& module) {
+    for (llvm::Function& function : llvm::make_early_inc_range(module)) {
+        const std::string relaxed = relaxedName(function.getName());
+        if (!function.isDeclaration() || !isBuiltin(relaxed))
+            continue;
+        for (llvm::User* user : llvm::make_early_inc_range(function.users()))
+            if (auto* call = llvm::dyn_cast<llvm::CallInst>(user);
+                call && llvm::isa<llvm::FPMathOperator>(call) && call->hasApproxFunc())
+                call->setCalledFunction(module.getOrInsertFunction(relaxed, function.getFunctionType()));
+        if (function.use_empty())
+            function.eraseFromParent();
+    }
+}
+
 } // namespace
 
 bool isBuiltin(std::string_view name) {
@@ -41,6 +67,8 @@ void linkBuiltins(llvm::Module& module) {
     for (llvm::GlobalObject& object : module.global_objects())
         if (!object.isDeclaration() && isBuiltin(object.getName()))
             object.setName(object.getName() + ".program");
+
+    relaxCalls(module);
 
     llvm::Linker linker(module);
     for (auto names = missingBuiltins(module); !names.empty(); names = missingBuiltins(module)) {

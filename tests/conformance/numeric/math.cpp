@@ -266,11 +266,32 @@ TEST(FastMath, HalfPrecisionFunctions) {
         EXPECT_THAT(results, testing::Each(testing::AllOf(testing::Ge(-1), testing::Le(1))));
 }
 
+Column column(float low, float high) {
+    return {floatType, tabulate<Number>(960, [&](size_t) { return rng().between(low, high); })};
+}
+
+TEST(FastMath, RelaxedFunctions) {
+    const std::string relaxed = "-cl-fast-relaxed-math";
+    // Adding 4 turns a bound on the absolute error, 2^-11, into one in ulps.
+    expectResults(floatType,
+                  {{"sin(a) + 4", OF_ARGUMENTS(std::sin(a) + 4), 2048},
+                   {"cos(a) + 4", OF_ARGUMENTS(std::cos(a) + 4), 2048},
+                   LIKE_LIBM(exp, 9),
+                   LIKE_LIBM(exp2, 9),
+                   LIKE_LIBM(exp10, 8192),
+                   {"pow(a, rint(b))", OF_ARGUMENTS(std::pow(a, std::rint(b))), 8192}},
+                  {column(-3.14F, 3.14F), column(-8, 8)}, relaxed);
+    expectResults(floatType,
+                  {LIKE_LIBM(log, 3),
+                   LIKE_LIBM(log2, 3),
+                   {"rsqrt(a)", OF_ARGUMENTS(1 / std::sqrt(a)), 2},
+                   {"powr(a, b)", OF_ARGUMENTS(powr(a, b)), 8192},
+                   {"tan(b)", OF_ARGUMENTS(std::tan(b)), 8192}},
+                  {column(2, 1000), column(0.1F, 1.5F)}, relaxed);
+}
+
 TEST(FastMath, NativeFunctions) {
     REQUIRE_WEFT();
-    const auto column = [](float low, float high) {
-        return Column{floatType, tabulate<Number>(960, [&](size_t) { return rng().between(low, high); })};
-    };
     const auto awayFromOne = OF_ARGUMENTS(std::fabs(a - 1) > 0.1L);
     expectResults(floatType, fastChecks("native_", 256, awayFromOne), {column(0.1F, 1.4F), column(-8, 8)});
 }

@@ -30,12 +30,11 @@ INLINE float shortExp2(float x) {
 INLINE float shortSine(float x, float rounded, float offset) {
     float n = rounded - ROUNDER - offset;
     float r = mulAdd(n, -2 * HALF_PI_MIDDLE, cancellingMulAdd(n, -2 * HALF_PI_HIGH, x));
-    // Far out, the reduction fails; the result is then arbitrary but stays near [-1, 1].
-    r = within(r, 1.58f);
     float z = r * r;
-    // (sin(r) - r) / r^3; error 2^-27.1.
+    // (sin(r) - r) / r^3 for |r| <= 1.58; error 2^-27.1.
     float tail = POLYNOMIAL(z, -0.166666597f, 0.00833306648f, -0.000198094407f, 2.60514025e-06f);
-    return flipSign(mulAdd(r * z, tail, r), toBits(rounded) << 31);
+    // The result must be a sine even where rounding overshoots or, far out, the reduction fails.
+    return flipSign(within(mulAdd(r * z, tail, r), 1), toBits(rounded) << 31);
 }
 
 UNARY(native_exp2, __weft_on_gpu() ? __weft_approx_exp2(x) : shortExp2(x))

@@ -1,5 +1,7 @@
 #include "compiler/facts.hpp"
 
+#include "support/machine.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -30,13 +32,18 @@ bool hasSmallBuffers(const Launch& launch) {
     return launch.largestBuffer < narrowLimit;
 }
 
+bool isBeyondCache(const Launch& launch) {
+    return launch.largestBuffer >= lastCacheBytes() / 2;
+}
+
 } // namespace
 
 Facts Facts::of(const Launch& launch, std::span<const std::uint32_t> offsets) {
     Facts facts{.words = {},
                 .disjoint = launch.disjoint,
                 .narrowIds = hasNarrowIds(launch),
-                .smallBuffers = hasSmallBuffers(launch)};
+                .smallBuffers = hasSmallBuffers(launch),
+                .beyondCache = isBeyondCache(launch)};
     for (const std::uint32_t offset : offsets)
         facts.words.push_back({.offset = offset, .value = wordAt(launch, offset)});
     return facts;
@@ -44,7 +51,7 @@ Facts Facts::of(const Launch& launch, std::span<const std::uint32_t> offsets) {
 
 bool Facts::holdFor(const Launch& launch) const {
     return (!disjoint || launch.disjoint) && (!smallBuffers || hasSmallBuffers(launch)) &&
-           (!narrowIds || hasNarrowIds(launch)) &&
+           (!narrowIds || hasNarrowIds(launch)) && (!beyondCache || isBeyondCache(launch)) &&
            std::ranges::all_of(words, [&](Word known) { return wordAt(launch, known.offset) == known.value; });
 }
 
@@ -52,6 +59,7 @@ void Facts::widenTo(const Launch& launch) {
     disjoint = disjoint && launch.disjoint;
     narrowIds = narrowIds && hasNarrowIds(launch);
     smallBuffers = smallBuffers && hasSmallBuffers(launch);
+    beyondCache = beyondCache && isBeyondCache(launch);
     std::erase_if(words, [&](Word known) { return wordAt(launch, known.offset) != known.value; });
 }
 
@@ -69,7 +77,7 @@ std::optional<std::uint32_t> Facts::items(unsigned dimension) const {
 }
 
 std::string Facts::text() const {
-    std::string line = fmt::format("{:d} {:d} {:d}", disjoint, narrowIds, smallBuffers);
+    std::string line = fmt::format("{:d} {:d} {:d} {:d}", disjoint, narrowIds, smallBuffers, beyondCache);
     for (const Word known : words)
         line += fmt::format(" {} {}", known.offset, known.value);
     return line;
@@ -78,7 +86,7 @@ std::string Facts::text() const {
 Facts Facts::parse(const std::string& text) {
     Facts facts;
     std::istringstream line(text);
-    line >> facts.disjoint >> facts.narrowIds >> facts.smallBuffers;
+    line >> facts.disjoint >> facts.narrowIds >> facts.smallBuffers >> facts.beyondCache;
     for (Word known{}; line >> known.offset >> known.value;)
         facts.words.push_back(known);
     return facts;

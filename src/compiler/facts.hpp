@@ -27,6 +27,8 @@ struct Facts {
     bool narrowIds = false;
     /// Every offset into an argument's memory fits 31 bits, with room to spare.
     bool smallBuffers = false;
+    /// Some argument's memory is too large to stay in the host's caches.
+    bool beyondCache = false;
 
     /// All that is true of `launch`, with the words at `offsets`.
     static Facts of(const Launch& launch, std::span<const std::uint32_t> offsets);

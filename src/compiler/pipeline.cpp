@@ -18,7 +18,7 @@ using namespace llvm;
 namespace {
 
 constexpr StringLiteral kernelName = "weft.kernel";
-constexpr unsigned unrollRounds = 4;
+constexpr unsigned unrollRounds = 6;
 
 bool allowsReassociation(const Function& function) {
     return any_of(instructions(function), [](const Instruction& instruction) {

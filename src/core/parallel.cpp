@@ -50,10 +50,11 @@ void shareWork(unsigned threads, FunctionRef<void()> work) {
 
 } // namespace
 
-void parallelFor(std::uint64_t units, unsigned threads, RangeBody body) {
+void parallelFor(std::uint64_t units, unsigned threads, RangeBody body, FunctionRef<void()> leave) {
     threads = static_cast<unsigned>(std::min<std::uint64_t>(threads, units));
     if (threads <= 1) {
         body(0, units);
+        leave();
         return;
     }
     alignas(Share) std::array<std::byte, 32 * sizeof(Share)> storage;
@@ -74,6 +75,7 @@ void parallelFor(std::uint64_t units, unsigned threads, RangeBody body) {
         usual = own;
         for (unsigned step = 0; step < threads; ++step)
             shares[(own + step) % threads].exhaust(body);
+        leave();
     });
 }
 

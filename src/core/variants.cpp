@@ -141,7 +141,7 @@ private:
 
         auto quick = std::make_unique<Quick>();
         quick->facts = Facts::of(launch, kernel_->formatOffsets);
-        quick->facts.disjoint = false;
+        quick->facts.disjoint = quick->facts.beyondCache = false;
         if (quick_.all().size() >= formatLimit)
             quick->facts.words.clear();
         const WeftLaunch& header = launch.header();

@@ -24,7 +24,10 @@ void Stream::launch(const core::Code& code, const compiler::Launch& launch) {
         std::byte* scratch = workspace.scratch(scratchBytes);
         workspace.run([&] { kernel.run(header, scratch, begin, end); });
     };
-    (kernel.ordered() ? core::parallelForInOrder : core::parallelFor)(kernel.units(header), threads_, runUnits);
+    if (kernel.ordered())
+        core::parallelForInOrder(kernel.units(header), threads_, runUnits);
+    else
+        core::parallelFor(kernel.units(header), kernel.threads(threads_), runUnits, [&] { kernel.finish(); });
 }
 
 } // namespace weft::cpu

@@ -54,10 +54,7 @@ TEST(Regions, APointerThatStepsAlikeInAllWorkItemsNeedsNoSlot) {
 
 std::uint64_t itemLimit(const std::string& code) {
     const Specimen specimen(code, Layout::Grouped);
-    llvm::Function& region = *split(specimen).list.front().function;
-    llvm::IRBuilder<> builder(&region.getEntryBlock().front());
-    const llvm::SmallVector<llvm::Value*> arguments(llvm::make_pointer_range(region.args()));
-    return cast<llvm::ConstantInt>(emitItemLimit(builder, region, 0, builder.getInt32(256), arguments))->getZExtValue();
+    return std::min<std::uint64_t>(findItemLimit(*split(specimen).list.front().function, 0).most, 256);
 }
 
 TEST(Regions, GuardsOnAnIdBoundTheLoopOverWorkItems) {

@@ -8,6 +8,13 @@ gtest_discover_tests(weft-conformance TEST_PREFIX cpu/ DISCOVERY_MODE PRE_TEST N
     EXTRA_ARGS --vendors "${WEFT_TEST_VENDORS}" --device cpu
     PROPERTIES ENVIRONMENT "${WEFT_TEST_CACHE}")
 
+# Short launches never get hot, so the compiler's tests run once more on tuned code.
+foreach(suite Transformations Barriers InactiveLanes WrappingIndices DivisionByZero PrivateArrays Waiting)
+    add_test(NAME cpu/tuned/${suite}
+        COMMAND weft-conformance --vendors "${WEFT_TEST_VENDORS}" --device cpu --filter "${suite}.*")
+    set_tests_properties(cpu/tuned/${suite} PROPERTIES ENVIRONMENT "${WEFT_TEST_CACHE};WEFT_TUNING=always")
+endforeach()
+
 add_test(NAME gpu/conformance COMMAND weft-conformance --vendors "${WEFT_TEST_VENDORS}" --device gpu --skip-if-absent)
 set_tests_properties(gpu/conformance PROPERTIES ENVIRONMENT "${WEFT_TEST_CACHE}" SKIP_RETURN_CODE 77)
 

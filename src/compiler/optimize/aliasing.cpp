@@ -3,6 +3,7 @@
 #include "compiler/optimize/primitives.hpp"
 #include "compiler/optimize/steps.hpp"
 
+#include <llvm/Analysis/ScopedNoAliasAA.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
@@ -18,7 +19,7 @@ MDNode* scopeNamed(LLVMContext& context, const Twine& name) {
     return builder.createAliasScope(name.str(), builder.createAliasScopeDomain("weft"));
 }
 
-Value* accessedPointer(Instruction& instruction) {
+const Value* accessedPointer(const Instruction& instruction) {
     if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction))
         return instruction.getOperand(0);
     return getLoadStorePointerOperand(&instruction);
@@ -43,7 +44,7 @@ public:
         LLVMContext& context = body_.getContext();
         if (variant_.facts.smallBuffers && instruction.getType()->isPointerTy() && argumentAt(instruction))
             instruction.setMetadata(smallTag, MDNode::get(context, {}));
-        Value* pointer = accessedPointer(instruction);
+        const Value* pointer = accessedPointer(instruction);
         if (!pointer)
             return;
 
@@ -94,6 +95,26 @@ void markMemory(Function& body, const Variant& variant) {
     Marker marker(body, variant);
     for (Instruction& instruction : instructions(body))
         marker.mark(instruction);
+}
+
+bool mayOverlap(const Instruction& a, const Instruction& b) {
+    const Value* first = accessedPointer(a);
+    const Value* second = accessedPointer(b);
+    if (a.hasMetadata(LLVMContext::MD_invariant_load) || b.hasMetadata(LLVMContext::MD_invariant_load))
+        return false;
+    if (!first || !second)
+        return true;
+    const auto space = [](const Value* pointer) {
+        const unsigned number = pointer->getType()->getPointerAddressSpace();
+        return number == ConstantSpace ? unsigned{GlobalSpace} : number;
+    };
+    if (space(first) != space(second) && space(first) != GenericSpace && space(second) != GenericSpace)
+        return false;
+    const auto mayAlias = [](const Instruction& scoped, const Instruction& other) {
+        return ScopedNoAliasAAResult::mayAliasInScopes(scoped.getMetadata(LLVMContext::MD_alias_scope),
+                                                       other.getMetadata(LLVMContext::MD_noalias));
+    };
+    return mayAlias(a, b) && mayAlias(b, a);
 }
 
 void markPrivate(Instruction& access) {

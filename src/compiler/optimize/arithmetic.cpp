@@ -35,11 +35,11 @@ void guard(BinaryOperator& division) {
     division.setOperand(1, builder.CreateSelect(zeroOrMinusOne, one, divisor));
     if (division.getOpcode() == Instruction::SDiv) {
         Value* minusOne = builder.CreateICmpEQ(divisor, Constant::getAllOnesValue(division.getType()));
-        Value* dividend = division.getOperand(0);
-        Value* negated = builder.CreateNeg(dividend);
         builder.SetInsertPoint(division.getNextNode());
+        Value* negated = builder.CreateNeg(&division);
         auto* result = builder.Insert(SelectInst::Create(minusOne, negated, &division));
-        division.replaceUsesWithIf(result, [&](Use& use) { return use.getUser() != result; });
+        division.replaceUsesWithIf(result,
+                                   [&](Use& use) { return use.getUser() != result && use.getUser() != negated; });
     }
 }
 

@@ -11,6 +11,8 @@ class Loop;
 
 namespace weft::compiler {
 
+struct LoopAnalyses;
+
 /// Replaces the primitives that describe the device with constants.
 void bindTarget(llvm::Module& module, const Target& target);
 
@@ -45,6 +47,9 @@ void bindFacts(llvm::Function& body, const Facts& facts);
 /// Says on each access what it cannot overlap, and on each buffer whether it is small.
 void markMemory(llvm::Function& body, const Variant& variant);
 
+/// False if what markMemory() found, or their address spaces, keep one instruction from affecting the other.
+bool mayOverlap(const llvm::Instruction& a, const llvm::Instruction& b);
+
 /// Says that an access touches nothing but private memory that has been moved out of the stack.
 void markPrivate(llvm::Instruction& access);
 
@@ -54,6 +59,15 @@ bool isSmallObject(const llvm::Value& object);
 /// Unrolls, within a budget, short loops and those that keep a private array out of registers.
 /// Returns whether it unrolled any.
 bool unrollLoops(llvm::Function& body, const Variant& variant);
+
+/// Repeats a loop's body `count` times in each round, with a second loop for any rounds left over.
+bool unrollBy(llvm::Loop& loop, unsigned count, LoopAnalyses& analyses);
+
+/// Splits a loop that keeps more independent results than fit in `registers` into loops that each keep some.
+void splitCrowdedLoops(llvm::Function& body, unsigned registers);
+
+/// Does arithmetic on widened bytes and shorts in 16 bits, where the values allow it.
+void narrowIntegers(llvm::Function& body);
 
 /// Whether floatN arithmetic mixes components so much that it is better done one component at a time.
 bool mixesComponents(llvm::Function& body);

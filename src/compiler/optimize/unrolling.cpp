@@ -72,16 +72,32 @@ std::size_t budgetFor(const Loop& loop, const Contents& contents, const Variant&
 
 } // namespace
 
+bool unrollBy(Loop& loop, unsigned count, LoopAnalyses& analyses) {
+    Function& function = *loop.getHeader()->getParent();
+    const TargetTransformInfo costs(function.getDataLayout());
+    OptimizationRemarkEmitter remarks(&function);
+    const UnrollLoopOptions options{.Count = count,
+                                    .Force = false,
+                                    .Runtime = analyses.evolution.getSmallConstantTripMultiple(&loop) % count != 0 &&
+                                               analyses.evolution.getSmallConstantTripCount(&loop) != count,
+                                    .AllowExpensiveTripCount = true,
+                                    .UnrollRemainder = false,
+                                    .ForgetAllSCEV = false,
+                                    .SCEVExpansionBudget = 4};
+    return UnrollLoop(&loop, options, &analyses.loops, &analyses.evolution, &analyses.dominators, &analyses.assumptions,
+                      &costs, &remarks, /*PreserveLCSSA=*/true) != LoopUnrollResult::Unmodified;
+}
+
 bool unrollLoops(Function& body, const Variant& variant) {
     LoopAnalyses analyses(body);
-    const TargetTransformInfo costs(body.getDataLayout());
-    OptimizationRemarkEmitter remarks(&body);
     std::size_t functionSize = body.getInstructionCount();
+    // What an unrolled loop leaves behind must be cleaned up before the loops around it can be judged.
+    SmallPtrSet<const Loop*, 8> waiting;
     bool changed = false;
 
     for (const auto loops = analyses.loops.getLoopsInPreorder(); Loop* loop : reverse(loops)) {
         const unsigned trips = analyses.evolution.getSmallConstantTripCount(loop);
-        if (trips == 0)
+        if (trips == 0 || waiting.contains(loop))
             continue;
         const Contents contents = contentsOf(*loop);
         const std::size_t size = contents.size * trips;
@@ -89,18 +105,13 @@ bool unrollLoops(Function& body, const Variant& variant) {
         if (trips > 1 &&
             (keepsInnerLoops || size > budgetFor(*loop, contents, variant) || functionSize + size > functionBudget))
             continue;
-        const UnrollLoopOptions options{.Count = trips,
-                                        .Force = true,
-                                        .Runtime = false,
-                                        .AllowExpensiveTripCount = false,
-                                        .UnrollRemainder = false,
-                                        .ForgetAllSCEV = false,
-                                        .SCEVExpansionBudget = 0};
-        if (UnrollLoop(loop, options, &analyses.loops, &analyses.evolution, &analyses.dominators, &analyses.assumptions,
-                       &costs, &remarks, true) != LoopUnrollResult::Unmodified) {
-            functionSize += size;
-            changed = true;
-        }
+        const Loop* outer = loop->getParentLoop();
+        if (!unrollBy(*loop, trips, analyses))
+            continue;
+        for (; outer; outer = outer->getParentLoop())
+            waiting.insert(outer);
+        functionSize += size;
+        changed = true;
     }
     return changed;
 }

@@ -5,6 +5,7 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 namespace weft::compiler {
@@ -38,6 +39,19 @@ void normalizeControl(Function& function) {
     unpackAtDefinition(function);
     runPasses(function, "lower-switch,fix-irreducible,loop-simplify,lcssa");
     removeUnreachableBlocks(function);
+}
+
+bool isRare(const Node& node) {
+    const BasicBlock* before = node.block->getSinglePredecessor();
+    SmallVector<std::uint32_t, 2> weights;
+    if (before && extractBranchWeights(*before->getTerminator(), weights) && weights.size() == 2) {
+        const unsigned way = before->getTerminator()->getSuccessor(0) == node.block ? 0 : 1;
+        if (weights[way] < weights[1 - way] / 100)
+            return true;
+    }
+    return any_of(*node.block, [](const Instruction& instruction) {
+        return isa<CallInst>(instruction) && cast<CallInst>(instruction).hasFnAttr(Attribute::Cold);
+    });
 }
 
 ControlTree::ControlTree(Function& function) : function_(function), dominators_(function), loops_(dominators_) {

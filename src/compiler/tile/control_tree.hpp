@@ -65,4 +65,7 @@ private:
     llvm::DenseMap<const llvm::Loop*, Node*> loopNodes_;
 };
 
+/// Whether the node is only for rare cases: it calls a cold function, or the branch to it says so.
+bool isRare(const ControlTree::Node& node);
+
 } // namespace weft::compiler

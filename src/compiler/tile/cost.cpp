@@ -20,8 +20,8 @@ constexpr double vectorCycles = 0.45;
 constexpr double divideCycles = 4;
 constexpr double loadCycles = 0.4;
 constexpr double storeCycles = 0.8;
-constexpr double gatherLaneCycles = 1;
-constexpr double scatterLaneCycles = 1.5;
+constexpr double gatherLaneCycles = 1.8;
+constexpr double scatterLaneCycles = 1.8;
 constexpr double serialLaneCycles = 6;
 constexpr double mispredictCycles = 8;
 /// About this many instructions can wait for their operands while later tiles' go ahead.
@@ -35,13 +35,13 @@ bool isDivision(const Instruction& instruction) {
            (instruction.isIntDivRem() && !isa<Constant>(instruction.getOperand(1)));
 }
 
-double latencyOf(const Instruction& instruction) {
+double latencyOf(const Instruction& instruction, const Shapes& shapes) {
     if (isa<PHINode, BitCastInst, FreezeInst>(instruction))
         return 0;
     if (isDivision(instruction))
         return 12;
-    if (isa<LoadInst>(instruction))
-        return 7;
+    if (const auto* load = dyn_cast<LoadInst>(&instruction))
+        return shapes.of(load->getPointerOperand()).patterned() ? 7 : 40;
     return isa<FPMathOperator, FPToSIInst, SIToFPInst>(instruction) && !isa<SelectInst>(instruction) ? 3.7
            : instruction.getOpcode() == Instruction::Mul                                             ? 3
                                                                                                      : 1;
@@ -74,6 +74,9 @@ private:
         Type* type = value.getType();
         if (type->isVoidTy() || type->isPointerTy() || (type->isIntegerTy(1) && machine_.maskRegisters))
             return 0;
+        // A floatN that is being put together or taken apart is counted as its components.
+        if (isa<InsertElementInst>(value))
+            type = type->getScalarType();
         if (!shapes_.of(&value).patterned())
             return registersFor(type, tile_.width) * copiesOf(value);
         return type->isIntegerTy() ? 0 : registersFor(type, 1) * copiesOf(value);
@@ -83,21 +86,31 @@ private:
         const Shape address = shapes_.of(getLoadStorePointerOperand(&access));
         Type* type = getLoadStoreType(&access);
         const bool loads = isa<LoadInst>(access);
+        const bool global = getLoadStoreAddressSpace(&access) == GlobalSpace;
         const double each = loads ? loadCycles : storeCycles;
         if (shapes_.of(&access).kind == Shape::Same)
             return each * registersFor(type, 1);
         const double test = address.kind == Shape::Likely ? 2 : 0;
         if (loads && address.patterned() && address.stride == 0)
             return each + test;
+
         const double spread = std::abs(spanStep(access, address)) / static_cast<double>(componentsOf(type));
-        const bool cheapGaps = loads || machine_.maskRegisters || getLoadStoreAddressSpace(&access) != GlobalSpace;
-        if (spread == 1 || (spread > 1 && cheapGaps))
-            return test + registersFor(type, tile_.width) * spread * (spread > 1 ? each + 2 * vectorCycles : each) *
-                              (masked && !machine_.maskRegisters ? 1.5 : 1);
-        const double lane = loads ? gatherLaneCycles : scatterLaneCycles * (masked && !machine_.fastScatter ? 1.5 : 1);
+        const bool cheapMasks = loads || machine_.maskRegisters || !global;
+        if (spread == 1 || (spread > 1 && cheapMasks)) {
+            // What a loop reads from a buffer seldom comes from the nearest cache.
+            const double distance = global && tree_.loops().getLoopFor(access.getParent()) ? 2.5 : 1;
+            const double masking = !masked ? 1 : cheapMasks ? 1.5 : 4;
+            return test + registersFor(type, tile_.width) * spread * (each * distance * masking + (spread > 1 ? 1 : 0));
+        }
+        const bool constantDistances = address.exact() && !masked;
+        double lane = constantDistances ? each + vectorCycles : loads ? gatherLaneCycles : scatterLaneCycles;
+        if (masked && !loads && !machine_.fastScatter)
+            lane *= 2;
+        if (!masked && shapes_.runsDownRows(access))
+            lane = lane / std::min(tile_.rows, 4U) + vectorCycles / machine_.lanes();
         // Lanes far apart also touch as many cache lines, and a wide tile soon has more than the cache keeps.
-        const double lines = address.patterned() && tile_.width > 16 ? 1.25 : 1;
-        return tile_.width * lines * std::max(lane, each * registersFor(type, 1));
+        const double lines = address.patterned() && global && tile_.width > 16 ? 1.25 : 1;
+        return tile_.width * lines * lane * registersFor(type, 1);
     }
 
     [[nodiscard]] double cyclesOf(const Instruction& instruction, bool masked) const {
@@ -123,7 +136,8 @@ private:
         const bool calls = isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction) &&
                            primitiveOf(instruction) == Primitive::None;
         if (runsPerItem(instruction) || calls || isa<MemIntrinsic>(instruction))
-            return serialLaneCycles * (shape.kind == Shape::Same ? 1 : tile_.width);
+            return tile_.width == 1 || shape.kind == Shape::Same ? serialLaneCycles
+                                                                 : (serialLaneCycles + 2) * tile_.width + 10;
 
         const unsigned lanes = shape.patterned() ? 1 : tile_.width;
         Type* source = instruction.getNumOperands() > 0 ? instruction.getOperand(0)->getType() : instruction.getType();
@@ -133,10 +147,8 @@ private:
             return divideCycles * registers * (instruction.isIntDivRem() && lanes > 1 ? 3 : 1);
         if (shape.patterned() && instruction.getType()->isIntegerTy())
             return scalarCycles * (shape.kind == Shape::Likely ? 3 : 1) * (instruction.isIntDivRem() ? 4 : 1);
-        if (isa<ExtractElementInst>(instruction) && lanes > 1)
-            return vectorCycles * registers * componentsOf(source) / 2;
-        if (isa<InsertElementInst>(instruction) && lanes > 1)
-            return vectorCycles * registers / 2;
+        if (isa<ExtractElementInst, InsertElementInst>(instruction) && lanes > 1)
+            return vectorCycles * registersFor(Type::getInt32Ty(source->getContext()), lanes) * 2.5;
         const bool long64 = instruction.getType()->getScalarSizeInBits() == 64 && !machine_.maskRegisters &&
                             instruction.getOpcode() == Instruction::Mul;
         return vectorCycles * registers * (instruction.isIntDivRem() || long64 ? 6 : 1);
@@ -180,7 +192,8 @@ private:
 
         const double live = mostLiveRegisters(order, level);
         const double spilled = std::max(0.0, live - machine_.vectorRegisters);
-        const double work = pass.work * (1 + spilled / std::max(live, 1.0));
+        // What a loop carries round is stored and reloaded in every round once it is spilled.
+        const double work = pass.work * (1 + (level ? 2.5 : 1) * spilled / std::max(live, 1.0));
         const double operations = pass.work / vectorCycles;
         const double exposed = pass.longestChain * operations / (operations + schedulerWindow);
         const double stall = std::max(pass.recurrence + (spilled > 0 ? 2 : 0), exposed);
@@ -190,10 +203,7 @@ private:
 
     /// How often a conditional node runs. Where work-items decide for themselves, a tile runs it if any of them does.
     [[nodiscard]] double likelihood(const Node& node) const {
-        if (any_of(*node.block, [](const Instruction& instruction) {
-                const auto* call = dyn_cast<CallInst>(&instruction);
-                return call && call->hasFnAttr(Attribute::Cold);
-            }))
+        if (isRare(node))
             return 0.01;
         const bool oneOfTwo = count_if(node.parent->children, [](const Node* child) { return !child->certain; }) > 1;
         return shapes_.divergence(node) || !oneOfTwo ? 1 : 0.6;
@@ -220,9 +230,10 @@ private:
                 if (carried.contains(operand))
                     sinceLastPass = std::max(sinceLastPass.value_or(0), carried.at(operand));
             }
-            pass.longestChain = std::max(pass.longestChain, ready[instruction] = start + latencyOf(*instruction));
+            pass.longestChain =
+                std::max(pass.longestChain, ready[instruction] = start + latencyOf(*instruction, shapes_));
             if (sinceLastPass)
-                carried[instruction] = *sinceLastPass + latencyOf(*instruction);
+                carried[instruction] = *sinceLastPass + latencyOf(*instruction, shapes_);
         }
         if (level)
             for (const PHINode& phi : level->getHeader()->phis())
@@ -259,7 +270,20 @@ private:
             most = std::max(most, registers - transient);
         }
         // What the loop only reads can come straight from the stack.
-        return most + std::min(outside, most) / 4;
+        return most + std::min(outside, most) / 4 + (level ? registersForLeaving(*level) : 0);
+    }
+
+    /// A divergent loop keeps a mask, and the results of the lanes that have left.
+    [[nodiscard]] double registersForLeaving(const Loop& loop) const {
+        if (!shapes_.divergence(loop))
+            return 0;
+        double registers = machine_.maskRegisters ? 0 : std::ceil(1.0 * tile_.items() / machine_.lanes());
+        SmallVector<BasicBlock*> exits;
+        loop.getUniqueExitBlocks(exits);
+        for (const BasicBlock* exit : exits)
+            for (const PHINode& result : exit->phis())
+                registers += registersOf(result) / 2;
+        return registers;
     }
 
     const Shapes& shapes_;

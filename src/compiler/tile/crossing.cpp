@@ -153,20 +153,9 @@ private:
         return place;
     }
 
-    /// Copies a computation that depends on parameters alone.
-    static Value* copyOf(IRBuilder<>& builder, Value* value) {
-        const auto* instruction = dyn_cast<Instruction>(value);
-        if (!instruction)
-            return value;
-        Instruction* copy = instruction->clone();
-        for (Use& operand : copy->operands())
-            operand.set(copyOf(builder, operand));
-        return builder.Insert(copy);
-    }
-
     Value* addressOf(IRBuilder<>& builder, const Place& place, RegionParameter shared) {
         return place.shared ? builder.CreateInBoundsPtrAdd(function_.getArg(shared), builder.getInt64(place.offset))
-                            : copyOf(builder, place.address);
+                            : copyComputation(builder, place.address);
     }
 
     void save(IRBuilder<>& builder, Instruction& value) {

@@ -40,6 +40,17 @@ constexpr std::uint64_t groupSlots(std::uint64_t groupItems) {
 /// Consumes the body. Private arrays move to PrivateMemory, and the tests of address spaces are resolved.
 Regions splitIntoRegions(llvm::Function& body, const Facts& facts, Layout layout);
 
+/// Copies a computation that depends on a function's parameters alone, replacing those with `arguments` if given.
+llvm::Value* copyComputation(llvm::IRBuilder<>& builder, llvm::Value* value,
+                             llvm::ArrayRef<llvm::Value*> arguments = {});
+
+/// What can be told of emitItemLimit() in advance.
+struct ItemLimit {
+    std::uint64_t most = UINT64_MAX;
+    bool varies = false;
+};
+ItemLimit findItemLimit(llvm::Function& region, unsigned axis);
+
 /// How many work-items along `axis` need to run the region: fewer than `extent` if a guard such as `id < n` or
 /// `id == 0` keeps the rest from having any effect, but at least one. `arguments` are the region's.
 llvm::Value* emitItemLimit(llvm::IRBuilder<>& builder, llvm::Function& region, unsigned axis, llvm::Value* extent,

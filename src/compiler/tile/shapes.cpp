@@ -139,6 +139,23 @@ bool Shapes::visit(const Node& node) {
     return changed;
 }
 
+bool Shapes::runsDownRows(const Instruction& access) const {
+    const Value* pointer = getLoadStorePointerOperand(&access);
+    if (!pointer || access.isAtomic() || tiling_.rowStep != 1)
+        return false;
+    const Shape address = of(pointer);
+    const Tile& tile = tiling_.tile;
+    const Type* type = getLoadStoreType(&access);
+    const std::int64_t bytes = type->isVectorTy() ? 0 : type->getScalarSizeInBits() / 8;
+    const bool apart = !address.patterned() || std::abs(address.stride) >= bytes * tile.rows;
+    if (!address.byRow || !apart || bytes == 0 || !isPowerOf2_32(tile.rows) ||
+        !isPowerOf2_32(type->getScalarSizeInBits()))
+        return false;
+    if (!transposed_)
+        transposed_ = std::make_unique<Shapes>(tree_, Tiling{.tile = {.width = tile.rows, .laneAxis = tile.rowAxis}});
+    return transposed_->of(pointer).exact() && transposed_->of(pointer).stride == bytes;
+}
+
 Shape Shapes::varying() const {
     return {.kind = Shape::Arbitrary, .byRow = tiling_.tile.rows > 1};
 }

@@ -30,6 +30,9 @@ public:
     /// The instructions whose shapes hold only if the test at the start of the tile passes, operands first.
     [[nodiscard]] llvm::ArrayRef<const llvm::Instruction*> assumptions() const { return assumed_.getArrayRef(); }
 
+    /// Whether an access's lanes lie apart while its rows are adjacent, so that it is best done for all rows at once.
+    [[nodiscard]] bool runsDownRows(const llvm::Instruction& access) const;
+
     [[nodiscard]] const ControlTree& tree() const { return tree_; }
     [[nodiscard]] const Tiling& tiling() const { return tiling_; }
 
@@ -56,6 +59,8 @@ private:
     /// Those that can be computed at the start of the tile, less any whose assumption would gain nothing.
     llvm::DenseSet<const llvm::Instruction*> assumable_;
     llvm::SetVector<const llvm::Instruction*> assumed_;
+    /// The shapes with rows taken as lanes, once needed.
+    mutable std::unique_ptr<Shapes> transposed_;
 };
 
 /// Whether an instruction must run once for each work-item, even if all give it the same operands.

@@ -20,6 +20,19 @@ unsigned bitsOf(const Value& value) {
     return value.getType()->isPointerTy() ? 64 : value.getType()->getIntegerBitWidth();
 }
 
+/// LLVM moves the constant of `a[i + 1]` into a step of its own, and then no longer claims that `a + i` is in bounds.
+bool isNearlyInBounds(const GEPOperator& step) {
+    return step.isInBounds() || all_of(step.users(), [&](const User* user) {
+               const auto* next = dyn_cast<GEPOperator>(user);
+               APInt offset(64, 0);
+               if (!next)
+                   return getLoadStorePointerOperand(user) == &step;
+               return isa<Instruction>(next) &&
+                      next->accumulateConstantOffset(cast<Instruction>(next)->getDataLayout(), offset) &&
+                      offset.isSignedIntN(20) && isNearlyInBounds(*next);
+           });
+}
+
 class Rules {
 public:
     Rules(const Instruction& instruction, unsigned width, function_ref<Shape(const Value*)> shapeOf)
@@ -108,7 +121,7 @@ private:
         case Instruction::SDiv: return quotient();
         case Instruction::URem:
         case Instruction::SRem: return remainder();
-        case Instruction::ICmp: return instruction_.getOperand(0)->getType()->isIntegerTy() && probably(0);
+        case Instruction::ICmp: return comparison();
         case Instruction::Select: return choice(operand(1).stride, operand(2).stride, true);
         case Instruction::Call: return intrinsic();
         default: return false;
@@ -125,6 +138,20 @@ private:
         };
         return exactly(static_cast<Wrapping>(left.stride) + static_cast<Wrapping>(sign) * right.stride,
                        keepsAlignment(left, 1) || keepsAlignment(right, 0));
+    }
+
+    /// Aligned lanes all lie on one side of a bound that is aligned too.
+    bool comparison() {
+        const auto& test = cast<ICmpInst>(instruction_);
+        if (!test.getOperand(0)->getType()->isIntegerTy())
+            return false;
+        const Shape left = operand(0);
+        if (!left.aligned || operand(1).kind != Shape::Same || test.isEquality() || !spansAreShort())
+            return probably(0);
+        const KnownBits bound = computeKnownBits(test.getOperand(1), test.getDataLayout());
+        const bool boundIsAbove = ICmpInst::isLT(test.getPredicate()) || ICmpInst::isGE(test.getPredicate());
+        const unsigned alignedBits = boundIsAbove ? bound.countMinTrailingZeros() : bound.countMinTrailingOnes();
+        return alignedBits >= Log2_64(left.stride * width_) ? exactly(0) : probably(0);
     }
 
     bool scaled(Wrapping factor) { return exactly(factor * operand(0).stride, operand(0).aligned); }
@@ -240,7 +267,7 @@ const Value* narrowIndex(const Value& pointer, const Value& index) {
         return nullptr;
     const Value* object = &pointer;
     while (const auto* step = dyn_cast<GEPOperator>(object)) {
-        if (!step->isInBounds())
+        if (!isNearlyInBounds(*step))
             return nullptr;
         object = step->getPointerOperand();
     }

@@ -25,6 +25,8 @@ struct Tiling {
     bool partial = false;
     /// Check once, at the start, that the tile is away from edges and other irregularities, and assume so throughout.
     bool speculative = false;
+    /// The data will not stay in the cache: fetch ahead, and write around it.
+    bool streaming = false;
     /// Roughly how far the ids run along the two axes; this decides which guesses are worth making.
     std::uint32_t laneExtent = unbounded;
     std::uint32_t rowExtent = unbounded;

@@ -3,7 +3,6 @@
 #include "compiler/tile/widener.hpp"
 
 #include <llvm/IR/MDBuilder.h>
-#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace weft::compiler {
@@ -12,18 +11,6 @@ namespace {
 
 /// Up to this many harmless instructions cost less than the test that would skip them.
 constexpr unsigned idleBudget = 8;
-
-/// Whether the only branch to this node says that it is almost never taken, as __builtin_expect does.
-bool isRare(const ControlTree::Node& node) {
-    const BasicBlock* from = node.block->getSinglePredecessor();
-    uint64_t taken = 0;
-    uint64_t other = 0;
-    if (!from || !extractBranchWeights(*from->getTerminator(), taken, other))
-        return false;
-    if (from->getTerminator()->getSuccessor(0) != node.block)
-        std::swap(taken, other);
-    return 1000 * taken <= other;
-}
 
 bool isWorthRunningIdle(const ControlTree::Node& node) {
     const auto* branch = dyn_cast<BranchInst>(node.block->getTerminator());
@@ -119,26 +106,50 @@ void Widener::emitBlock(const Node& node, const Mask& mask) {
         takeEdge(node.block, branch->getSuccessor(0), mask);
         return;
     }
-    const Shape condition = shapes_.of(branch->getCondition());
-    if (condition.uniform()) {
+    const Value* condition = branch->getCondition();
+    const Shape shape = shapes_.of(condition);
+    if (shape.uniform()) {
         emitUniformBranch(node, *branch, mask);
         return;
     }
+    const auto apart = [&] { return emitDivergentBranch(node, *branch, mask), nullptr; };
+    if (!node.exits || shape.kind != Shape::Likely || shape.byRow) {
+        apart();
+        return;
+    }
+    // In most rounds of a loop such as `for (i = id; i < n; i += step)`, nobody leaves, and no mask changes.
+    const unsigned staying = tree_.levelOf(node)->contains(branch->getSuccessor(0)) ? 0 : 1;
+    Value* first = firstOf(condition, 0);
+    branchOn(
+        both(holdsOf(condition, 0), builder_.CreateFreeze(staying == 0 ? first : builder_.CreateNot(first))),
+        [&] { return takeEdge(node.block, branch->getSuccessor(staying), mask), nullptr; }, apart);
+}
+
+void Widener::emitDivergentBranch(const Node& node, const BranchInst& branch, const Mask& mask) {
+    const bool byRow = shapes_.of(branch.getCondition()).byRow || mask.size() > 1;
     std::array<Mask, 2> ways;
-    for (unsigned row = 0; row < (condition.byRow || mask.size() > 1 ? rows_ : 1); ++row) {
+    for (unsigned row = 0; row < (byRow ? rows_ : 1); ++row) {
         Value* active = lanesNeeding(mask, true, row);
-        Value* taken = lanesOf(branch->getCondition(), row);
+        Value* taken = lanesOf(branch.getCondition(), row);
         ways[0].push_back(both(active, taken));
         ways[1].push_back(both(active, builder_.CreateNot(taken)));
     }
-    for (unsigned way = 0; way < 2; ++way)
-        takeEdge(node.block, branch->getSuccessor(way), ways[way]);
+    for (unsigned way = 0; way < 2; ++way) {
+        // With one way out, a lane's last visit here is the one that counts, so all may write their results each time.
+        const Loop* loop = tree_.levelOf(node);
+        const BasicBlock* target = branch.getSuccessor(way);
+        const bool onlyExit = loop && loop->getExitBlock() == target && loop->getExitingBlock() &&
+                              loop->getParentLoop() == tree_.loops().getLoopFor(target) &&
+                              tree_.entryOf(target).certain;
+        takeEdge(node.block, target, onlyExit ? mask : ways[way]);
+    }
 }
 
 void Widener::emitUniformBranch(const Node& node, const BranchInst& branch, const Mask& mask) {
     const std::array ways = {newBlock(branch.getSuccessor(0)->getName()), newBlock(branch.getSuccessor(1)->getName())};
     BasicBlock* after = newBlock(node.block->getName() + ".after");
-    builder_.CreateCondBr(firstOf(branch.getCondition(), 0), ways[0], ways[1]);
+    builder_.CreateCondBr(firstOf(branch.getCondition(), 0), ways[0], ways[1],
+                          branch.getMetadata(LLVMContext::MD_prof));
     for (unsigned way = 0; way < 2; ++way) {
         const BasicBlock* target = branch.getSuccessor(way);
         builder_.SetInsertPoint(ways[way]);

@@ -9,11 +9,12 @@ namespace weft::compiler {
 using namespace llvm;
 namespace {
 
-/// A struct's fields, or the type itself.
-SmallVector<Type*> fieldsOf(Type* type) {
-    if (auto* fields = dyn_cast<StructType>(type))
-        return to_vector(fields->elements());
-    return type->isVoidTy() ? SmallVector<Type*>{} : SmallVector<Type*>{type};
+/// The fields of a struct result, or the result itself; none if nothing uses it.
+SmallVector<Type*> resultFields(const Instruction& instruction) {
+    if (instruction.use_empty())
+        return {};
+    auto* fields = dyn_cast<StructType>(instruction.getType());
+    return fields ? to_vector(fields->elements()) : SmallVector<Type*>{instruction.getType()};
 }
 
 Value* field(IRBuilder<>& builder, Value* value, unsigned index) {
@@ -66,20 +67,23 @@ Value* Widener::loopOverLanes(const Instruction& instruction, unsigned row, Valu
         arrays[operand] = newTemporary(stored);
         builder_.CreateAlignedStore(builder_.CreateZExt(lanesOf(operand, row), stored), arrays[operand], Align(64));
     }
-    const SmallVector<Type*> fields = fieldsOf(instruction.getType());
+    const SmallVector<Type*> fields = resultFields(instruction);
     const auto results =
         to_vector(map_range(fields, [&](Type* type) { return newTemporary(wideType(storedType(type))); }));
 
     Type* bits = builder_.getIntNTy(width_);
-    Value* pending = mask ? builder_.CreateBitCast(mask, bits) : Constant::getAllOnesValue(bits);
+    // Under a mask this holds the lanes still to do, and otherwise their number.
+    Value* pending = mask ? builder_.CreateBitCast(mask, bits) : builder_.getInt64(width_);
     BasicBlock* before = builder_.GetInsertBlock();
     BasicBlock* head = newBlock("lane");
     BasicBlock* after = newBlock("lane.end");
     builder_.CreateCondBr(builder_.CreateIsNotNull(pending), head, after);
     builder_.SetInsertPoint(head);
-    PHINode* left = builder_.CreatePHI(bits, 2);
-    Value* lane = builder_.CreateZExtOrTrunc(builder_.CreateBinaryIntrinsic(Intrinsic::cttz, left, builder_.getTrue()),
-                                             builder_.getInt64Ty());
+    PHINode* left = builder_.CreatePHI(pending->getType(), 2);
+    Value* lane =
+        mask ? builder_.CreateZExtOrTrunc(builder_.CreateBinaryIntrinsic(Intrinsic::cttz, left, builder_.getTrue()),
+                                          builder_.getInt64Ty())
+             : builder_.CreateSub(pending, left);
     const auto place = [&](Value* array, Type* stored) {
         return builder_.CreateGEP(ArrayType::get(stored->getScalarType(), componentsOf(stored)), array, lane);
     };
@@ -94,7 +98,9 @@ Value* Widener::loopOverLanes(const Instruction& instruction, unsigned row, Valu
     for (const auto [index, type] : enumerate(fields))
         builder_.CreateAlignedStore(builder_.CreateZExt(field(builder_, result, index), storedType(type)),
                                     place(results[index], storedType(type)), Align());
-    Value* rest = builder_.CreateAnd(left, builder_.CreateSub(left, ConstantInt::get(bits, 1)));
+    Value* rest = builder_.CreateSub(left, ConstantInt::get(left->getType(), 1));
+    if (mask)
+        rest = builder_.CreateAnd(left, rest);
     builder_.CreateCondBr(builder_.CreateIsNotNull(rest), head, after);
     left->addIncoming(pending, before);
     left->addIncoming(rest, head);
@@ -110,7 +116,7 @@ Value* Widener::loopOverLanes(const Instruction& instruction, unsigned row, Valu
 
 /// Keeps everything in registers, as a GPU needs.
 Value* Widener::unrollOverLanes(const Instruction& instruction, unsigned row, Value* mask) {
-    const SmallVector<Type*> fields = fieldsOf(instruction.getType());
+    const SmallVector<Type*> fields = resultFields(instruction);
     Value* whole = fields.empty() ? nullptr : PoisonValue::get(wideType(instruction.getType()));
     for (unsigned lane = 0; lane < width_; ++lane) {
         const auto operandFor = [&](const Value* operand) {
@@ -164,6 +170,9 @@ Value* Widener::combineAtomics(const AtomicRMWInst& update, unsigned row) {
     Value* old = copyWith(update, [&](const Value* operand) {
         return operand->getType()->isPointerTy() ? firstOf(operand, row) : total;
     });
+
+    if (update.use_empty())
+        return nullptr;
 
     const auto shifted = [&](Value* lanes, unsigned distance) {
         return builder_.CreateShuffleVector(nothing, lanes, createSequentialMask(width_ - distance, width_, 0));

@@ -1,10 +1,12 @@
-// Loads and stores. Lanes that lie close together share one wide access, a span; others are gathered or scattered.
-// No inactive lane touches memory, except in a CPU's padded local and private memory, where nobody can tell.
+// Loads and stores. Lanes that lie close together share one wide access, a span. An inactive lane touches memory only
+// where nobody can tell: in a CPU's padded local and private memory, or reading within a page that is surely there.
+#include "compiler/optimize/primitives.hpp"
 #include "compiler/optimize/steps.hpp"
 #include "compiler/tile/widener.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/InstIterator.h>
 
 namespace weft::compiler {
 using namespace llvm;
@@ -13,22 +15,14 @@ namespace {
 /// A span may be this many times as long as the data that it is for.
 constexpr std::int64_t sparsestSpan = 4;
 
-unsigned elementBytesOf(const Instruction& access) {
-    return access.getDataLayout().getTypeAllocSize(getLoadStoreType(&access)->getScalarType());
-}
+constexpr std::uint64_t lineBytes = 64;
+constexpr std::uint64_t pageBytes = 4096;
+constexpr std::uint64_t fetchAheadBytes = 512;
 
 /// Whether a vector of the accessed type lies in memory as an array of it does.
 bool isPacked(const Instruction& access) {
     Type* element = getLoadStoreType(&access)->getScalarType();
     return access.getDataLayout().getTypeSizeInBits(element) == elementBytesOf(access) * 8;
-}
-
-template <typename Wide>
-Wide* inherit(Wide* wide, const Instruction& access) {
-    wide->copyMetadata(access, {LLVMContext::MD_alias_scope, LLVMContext::MD_noalias, LLVMContext::MD_nontemporal});
-    if (isa<LoadInst>(wide))
-        wide->copyMetadata(access, {LLVMContext::MD_invariant_load});
-    return wide;
 }
 
 /// Where the lanes of an access lie among the elements of its span.
@@ -79,6 +73,9 @@ std::int64_t spanStep(const Instruction& access, const Shape& address) {
     if (!address.patterned() || !isPacked(access) || address.stride % bytes != 0 || !isInt<9>(address.stride))
         return 0;
     const std::int64_t step = address.stride / bytes;
+    // A lane's own load does as well as a span once it fills half of a 128-bit block.
+    if (std::abs(step) > components && components * bytes >= 8 && components > 1)
+        return 0;
     return std::abs(step) >= components && std::abs(step) <= components * sparsestSpan ? step : 0;
 }
 
@@ -114,10 +111,36 @@ Value* Widener::widenLoad(const LoadInst& load, unsigned row) {
         return byLane();
     const bool maskable =
         paddedMemory(pointer) || machine_.maskRegisters || (machine_.maskedWords && elementBytesOf(load) >= 4);
-    const bool needsAll = machine_.gpu || !maskable;
+    const bool unmasked = machine_.gpu || !maskable;
+    Value* safe = !mask || !unmasked ? nullptr : machine_.gpu ? all(mask) : staysInPage(load, row);
+    fetchAhead(load, row);
     return branchOn(
-        both(needsAll ? all(mask) : nullptr, holdsOf(pointer, row)),
-        [&] { return loadSpan(load, row, needsAll ? nullptr : mask); }, byLane);
+        both(safe, holdsOf(pointer, row)), [&] { return loadSpan(load, row, unmasked ? nullptr : mask); }, byLane);
+}
+
+/// Reading past a buffer's end does no harm within a page that some active lane reads anyway.
+Value* Widener::staysInPage(const LoadInst& load, unsigned row) {
+    const Span span(load, shapes_.of(load.getPointerOperand()), width_);
+    Value* mask = activeLanes(load, row);
+    Value* start = builder_.CreatePtrToInt(builder_.CreateFreeze(spanStart(load, row, mask)), builder_.getInt64Ty());
+    Value* within = builder_.CreateICmpSLE(builder_.CreateAnd(start, pageBytes - 1),
+                                           builder_.getInt64(pageBytes - span.length * elementBytesOf(load)));
+    return both(mask_.size() > 1 ? any(mask) : nullptr, within);
+}
+
+/// A loop that strides through memory gives the hardware more streams than it can follow, so each round fetches what
+/// the same round of a later tile will need.
+void Widener::fetchAhead(const LoadInst& load, unsigned row) {
+    const std::int64_t bytes = shapes_.of(load.getPointerOperand()).stride * width_;
+    if (!shapes_.tiling().streaming || load.getPointerAddressSpace() != GlobalSpace ||
+        !tree_.loops().getLoopFor(load.getParent()))
+        return;
+    for (std::int64_t offset = 0; offset < bytes; offset += lineBytes) {
+        Value* line =
+            builder_.CreatePtrAdd(firstOf(load.getPointerOperand(), row), builder_.getInt64(fetchAheadBytes + offset));
+        builder_.CreateIntrinsic(Intrinsic::prefetch, line->getType(),
+                                 {line, builder_.getInt32(0), builder_.getInt32(2), builder_.getInt32(1)});
+    }
 }
 
 void Widener::widenStore(const StoreInst& store, unsigned row) {
@@ -198,124 +221,35 @@ void Widener::storeSpan(const StoreInst& store, unsigned row, Value* mask) {
             inherit(builder_.CreateMaskedStore(value, start, span.align, written), store);
             return;
         }
-        value = builder_.CreateSelect(written, value, builder_.CreateAlignedLoad(span.type(), start, span.align));
+        // The freeze keeps LLVM from turning this back into a masked store, which is slow without mask registers.
+        Value* old = builder_.CreateAlignedLoad(span.type(), start, span.align);
+        value = builder_.CreateSelect(written, value, machine_.maskRegisters ? old : builder_.CreateFreeze(old));
     }
-    inherit(builder_.CreateAlignedStore(value, start, span.align), store);
+    storeWhole(store, value, start, span.align);
 }
 
-Widener::Addresses Widener::addressesOf(const Value* pointer, unsigned row, unsigned elementBytes) {
-    SmallMapVector<Value*, APInt, 4> terms;
-    APInt constant(64, 0);
-    const Value* object = pointer;
-    while (isa<GEPOperator>(object) && cast<GEPOperator>(object)->collectOffset(layout_, 64, terms, constant))
-        object = cast<GEPOperator>(object)->getPointerOperand();
-    if (isa<GEPOperator>(object) || !isSmallObject(*object) || !shapes_.of(object).uniform() || machine_.gpu)
-        return {.pointers = lanesOf(pointer, row)};
-
-    // A valid offset into a small object fits 32 bits, so its terms may wrap on the way there.
-    std::uint64_t factors = constant.getZExtValue() | std::min(elementBytes, 8U);
-    for (const auto& [term, factor] : terms)
-        factors |= factor.getZExtValue();
-    const unsigned shift = countr_zero(factors);
-    const auto scaled = [&](const APInt& factor, Type* type) {
-        return ConstantInt::get(type, factor.ashr(shift).trunc(32));
+/// Whole cache lines of a buffer that is only written need not be read first.
+void Widener::storeWhole(const StoreInst& store, Value* value, Value* start, Align align) {
+    const auto write = [&](Align known) { return inherit(builder_.CreateAlignedStore(value, start, known), store); };
+    const bool streams = shapes_.tiling().streaming && store.getPointerAddressSpace() == GlobalSpace &&
+                         layout_.getTypeStoreSize(value->getType()) % lineBytes == 0 &&
+                         none_of(instructions(tree_.function()), [&](const Instruction& other) {
+                             return other.mayReadFromMemory() && mayOverlap(store, other);
+                         });
+    if (!streams) {
+        write(align);
+        return;
+    }
+    Value* misalignment = builder_.CreateAnd(builder_.CreatePtrToInt(start, builder_.getInt64Ty()), lineBytes - 1);
+    const auto around = [&] {
+        write(Align(lineBytes))
+            ->setMetadata(LLVMContext::MD_nontemporal,
+                          MDNode::get(store.getContext(), ConstantAsMetadata::get(builder_.getInt32(1))));
+        // Without this, the two stores would be merged into a plain one.
+        builder_.CreateIntrinsic(Intrinsic::sideeffect, {});
+        return nullptr;
     };
-
-    Type* word = builder_.getInt32Ty();
-    Value* common = scaled(constant, word);
-    Value* offsets = nullptr;
-    for (const auto& [term, factor] : terms) {
-        const Value* index = term;
-        if (isa<ZExtInst, SExtInst>(index) && cast<User>(index)->getOperand(0)->getType() == word)
-            index = cast<User>(index)->getOperand(0);
-        const bool varies = shapes_.of(index).kind != Shape::Same;
-        Type* type = varies ? wideType(word) : word;
-        Value* offset = builder_.CreateSExtOrTrunc(varies ? lanesOf(index, row) : firstOf(index, row), type);
-        offset = builder_.CreateMul(offset, scaled(factor, type));
-        Value*& sum = varies ? offsets : common;
-        sum = sum ? builder_.CreateAdd(sum, offset) : offset;
-    }
-    offsets = offsets ? builder_.CreateAdd(offsets, splat(common)) : splat(common);
-    return {.base = firstOf(object, row), .offsets = offsets, .scale = 1U << shift};
-}
-
-Value* Widener::pointersOf(const Addresses& addresses) {
-    if (addresses.pointers)
-        return addresses.pointers;
-    return builder_.CreateGEP(builder_.getIntNTy(addresses.scale * 8), addresses.base,
-                              builder_.CreateSExt(addresses.offsets, wideType(builder_.getInt64Ty())));
-}
-
-/// An inactive lane gets an address that is safe to read.
-SmallVector<Value*> Widener::laneAddresses(const Value* pointer, unsigned row, Value* mask, unsigned elementBytes) {
-    SmallVector<Value*> result;
-    if (const Shape shape = shapes_.of(pointer); shape.exact() && !mask) {
-        for (unsigned lane = 0; lane < width_; ++lane)
-            result.push_back(builder_.CreatePtrAdd(firstOf(pointer, row), builder_.getInt64(lane * shape.stride)));
-        return result;
-    }
-    const Addresses addresses = addressesOf(pointer, row, elementBytes);
-    Value* all = addresses.base ? addresses.offsets : addresses.pointers;
-    if (mask) {
-        Value* safe = addresses.base ? builder_.getInt32(0)
-                                     : builder_.CreateAddrSpaceCast(
-                                           newTemporary(ArrayType::get(builder_.getInt8Ty(), 256)), pointer->getType());
-        all = builder_.CreateSelect(mask, all, splat(safe));
-    }
-    for (unsigned lane = 0; lane < width_; ++lane) {
-        Value* own = builder_.CreateExtractElement(all, lane);
-        result.push_back(addresses.base ? builder_.CreateGEP(builder_.getIntNTy(addresses.scale * 8), addresses.base,
-                                                             builder_.CreateZExt(own, builder_.getInt64Ty()))
-                                        : own);
-    }
-    return result;
-}
-
-Value* Widener::gather(const LoadInst& load, unsigned row, Value* mask) {
-    const Value* pointer = load.getPointerOperand();
-    const unsigned bytes = elementBytesOf(load);
-    Type* type = load.getType();
-    if (machine_.gpu || layout_.getTypeStoreSize(type) > 256)
-        return runEachLane(load, row);
-    if (machine_.fastGather && bytes >= 4 && !type->isVectorTy())
-        return inherit(builder_.CreateMaskedGather(wideType(type), pointersOf(addressesOf(pointer, row, bytes)),
-                                                   load.getAlign(), mask),
-                       load);
-
-    SmallVector<Value*> lanes;
-    for (Value* address : laneAddresses(pointer, row, mask, bytes))
-        lanes.push_back(inherit(builder_.CreateAlignedLoad(type, address, mask ? Align() : load.getAlign()), load));
-    if (type->isVectorTy())
-        return width_ > 1 ? concatenateVectors(builder_, lanes) : lanes.front();
-    Value* result = PoisonValue::get(wideType(type));
-    for (const auto [lane, value] : enumerate(lanes))
-        result = builder_.CreateInsertElement(result, value, lane);
-    return result;
-}
-
-void Widener::scatter(const StoreInst& store, unsigned row, Value* mask) {
-    const Value* pointer = store.getPointerOperand();
-    const Value* value = store.getValueOperand();
-    const unsigned bytes = elementBytesOf(store);
-    if (machine_.fastScatter && bytes >= 4 && !value->getType()->isVectorTy()) {
-        inherit(builder_.CreateMaskedScatter(lanesOf(value, row), pointersOf(addressesOf(pointer, row, bytes)),
-                                             store.getAlign(), mask),
-                store);
-        return;
-    }
-    if (mask || machine_.gpu) {
-        runEachLane(store, row);
-        return;
-    }
-    Value* lanes = lanesOf(value, row);
-    const unsigned components = componentsOf(value->getType());
-    for (const auto addresses = laneAddresses(pointer, row, nullptr, bytes);
-         const auto [lane, address] : enumerate(addresses)) {
-        Value* own = value->getType()->isVectorTy()
-                         ? builder_.CreateShuffleVector(lanes, createSequentialMask(lane * components, components, 0))
-                         : builder_.CreateExtractElement(lanes, lane);
-        inherit(builder_.CreateAlignedStore(own, address, store.getAlign()), store);
-    }
+    branchOn(builder_.CreateIsNull(misalignment), around, [&] { return write(align), nullptr; });
 }
 
 } // namespace weft::compiler

@@ -1,5 +1,6 @@
 // Computations. Each is done once for every combination of lanes and rows that it depends on.
 #include "compiler/optimize/primitives.hpp"
+#include "compiler/tile/shuffles.hpp"
 #include "compiler/tile/widener.hpp"
 
 #include <llvm/Analysis/VectorUtils.h>
@@ -25,6 +26,10 @@ std::optional<unsigned> constantIndex(const Value* index, const Type* vector) {
 void Widener::widen(const Instruction& instruction) {
     if (isHint(instruction))
         return;
+    if (mask_.empty() && !machine_.gpu && shapes_.runsDownRows(instruction)) {
+        values_[&instruction] = accessDownRows(instruction);
+        return;
+    }
     Rows rows;
     for (unsigned row = 0; row < (shapes_.of(&instruction).byRow ? rows_ : 1); ++row) {
         temporariesInUse_ = 0;
@@ -118,12 +123,17 @@ Value* Widener::widenDivision(const Instruction& division, unsigned row) {
 Value* Widener::widenComponents(const Instruction& instruction, unsigned row) {
     const Value* source = instruction.getOperand(0);
     const int components = componentsOf(source->getType());
+    const auto isNextLink = [&](const User* user) {
+        return isa<InsertElementInst>(user) && constantIndex(user->getOperand(2), source->getType());
+    };
+    if (isa<InsertElementInst>(instruction) && isNextLink(&instruction) && all_of(instruction.users(), isNextLink))
+        return nullptr; // The chain's last link does the work.
     if (const auto* insertion = dyn_cast<InsertElementInst>(&instruction))
         return constantIndex(insertion->getOperand(2), source->getType()) ? assemble(*insertion, row)
                                                                           : runEachLane(instruction, row);
     if (isa<ExtractElementInst>(instruction)) {
         const auto index = constantIndex(instruction.getOperand(1), source->getType());
-        return index ? builder_.CreateShuffleVector(lanesOf(source, row), createStrideMask(*index, components, width_))
+        return index ? componentOf(builder_, lanesOf(source, row), components, *index, !machine_.gpu)
                      : runEachLane(instruction, row);
     }
     SmallVector<int> picks;
@@ -133,7 +143,7 @@ Value* Widener::widenComponents(const Instruction& instruction, unsigned row) {
     return builder_.CreateShuffleVector(lanesOf(source, row), lanesOf(instruction.getOperand(1), row), picks);
 }
 
-/// Interleaves all that a chain of insertions puts in at once, which leaves the chain's earlier links dead.
+/// Interleaves all that a chain of insertions puts in at once.
 Value* Widener::assemble(const InsertElementInst& last, unsigned row) {
     const unsigned components = componentsOf(last.getType());
     SmallVector<const Value*> inserted(components);
@@ -147,12 +157,9 @@ Value* Widener::assemble(const InsertElementInst& last, unsigned row) {
     }
     SmallVector<Value*> parts;
     for (const auto [index, value] : enumerate(inserted))
-        parts.push_back(
-            value ? lanesOf(value, row)
-                  : builder_.CreateShuffleVector(lanesOf(rest, row), createStrideMask(index, components, width_)));
-    if (components == 1)
-        return parts.front();
-    return builder_.CreateShuffleVector(concatenateVectors(builder_, parts), createInterleaveMask(width_, components));
+        parts.push_back(value ? lanesOf(value, row)
+                              : componentOf(builder_, lanesOf(rest, row), components, index, !machine_.gpu));
+    return fromComponents(builder_, parts, !machine_.gpu);
 }
 
 std::optional<Widener::Row> Widener::widenPrimitive(const Instruction& instruction, unsigned row) {

@@ -46,6 +46,7 @@ private:
     void emitLoop(const Node& node, const Mask& mask);
     void emitBlock(const Node& node, const Mask& mask);
     void emitUniformBranch(const Node& node, const llvm::BranchInst& branch, const Mask& mask);
+    void emitDivergentBranch(const Node& node, const llvm::BranchInst& branch, const Mask& mask);
     void declareVariables(const Node& node, const Mask& parentMask);
     void takeEdge(const llvm::BasicBlock* from, const llvm::BasicBlock* to, const Mask& mask);
     void assign(const llvm::PHINode& phi, const llvm::Value* value, const Mask* blend);
@@ -73,19 +74,29 @@ private:
     llvm::Value* lastOf(const llvm::Value* value, unsigned row);
 
     // widen_memory.cpp
+    [[nodiscard]] const llvm::Argument* paddedMemory(const llvm::Value* pointer) const;
     llvm::Value* widenLoad(const llvm::LoadInst& load, unsigned row);
     void widenStore(const llvm::StoreInst& store, unsigned row);
     llvm::Value* accessOnce(const llvm::Instruction& access, unsigned row);
     llvm::Value* loadSpan(const llvm::LoadInst& load, unsigned row, llvm::Value* mask);
     void storeSpan(const llvm::StoreInst& store, unsigned row, llvm::Value* mask);
+    void storeWhole(const llvm::StoreInst& store, llvm::Value* value, llvm::Value* start, llvm::Align align);
+    void fetchAhead(const llvm::LoadInst& load, unsigned row);
+    llvm::Value* staysInPage(const llvm::LoadInst& load, unsigned row);
     llvm::Value* spanStart(const llvm::Instruction& access, unsigned row, llvm::Value* mask);
+
+    // widen_gathers.cpp
+    Rows accessDownRows(const llvm::Instruction& access);
+    llvm::Value* loadEach(const llvm::Instruction& load, llvm::Type* type, llvm::ArrayRef<llvm::Value*> addresses,
+                          llvm::Align align);
+    void storeEach(const llvm::Instruction& store, llvm::Value* lanes, llvm::Type* type,
+                   llvm::ArrayRef<llvm::Value*> addresses);
     llvm::Value* gather(const llvm::LoadInst& load, unsigned row, llvm::Value* mask);
     void scatter(const llvm::StoreInst& store, unsigned row, llvm::Value* mask);
     Addresses addressesOf(const llvm::Value* pointer, unsigned row, unsigned elementBytes);
     llvm::Value* pointersOf(const Addresses& addresses);
     llvm::SmallVector<llvm::Value*> laneAddresses(const llvm::Value* pointer, unsigned row, llvm::Value* mask,
                                                   unsigned elementBytes);
-    [[nodiscard]] const llvm::Argument* paddedMemory(const llvm::Value* pointer) const;
 
     // widen_lanes.cpp
     llvm::Value* runEachLane(const llvm::Instruction& instruction, unsigned row);
@@ -150,6 +161,19 @@ private:
 inline unsigned componentsOf(const llvm::Type* type) {
     const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
     return vector ? vector->getNumElements() : 1;
+}
+
+inline unsigned elementBytesOf(const llvm::Instruction& access) {
+    return access.getDataLayout().getTypeAllocSize(getLoadStoreType(&access)->getScalarType());
+}
+
+/// Passes on what is known about the memory that `access` touches.
+template <typename Wide>
+Wide* inherit(Wide* wide, const llvm::Instruction& access) {
+    wide->copyMetadata(access, {llvm::LLVMContext::MD_alias_scope, llvm::LLVMContext::MD_noalias});
+    if (isa<llvm::LoadInst>(wide))
+        wide->copyMetadata(access, {llvm::LLVMContext::MD_invariant_load});
+    return wide;
 }
 
 /// How many elements apart the lanes of an access are, if they are close enough for one wide access; else 0.

@@ -18,8 +18,20 @@ using namespace llvm;
 using namespace compiler;
 namespace {
 
+constexpr unsigned bandTiles = 8;
+/// Bands are never so tall that the launch has fewer units than this.
+constexpr std::uint64_t fewestUnits = 256;
+
+Tile stepFor(const Plan& plan, const WeftLaunch& typical) {
+    Tile step = plan.tile();
+    const std::uint64_t tiles = typical.items[0] * typical.items[1] * typical.items[2] / step.items();
+    if (plan.banded)
+        step.rows *= std::clamp<std::uint64_t>(tiles / fewestUnits, 1, std::max(bandTiles, 32 / step.rows));
+    return step;
+}
+
 Schedule scheduleFor(const Variant& variant, Layout layout, const Regions& regions, ArrayRef<Plan> plans) {
-    return {.step = layout == Layout::Merged ? plans.front().tile() : Tile{},
+    return {.step = layout == Layout::Merged ? stepFor(plans.front(), variant.typical) : Tile{},
             .merged = layout == Layout::Merged,
             .ordered = variant.kernel.cooperation.waits,
             .groupSlots = regions.list.size() > 1,
@@ -29,16 +41,15 @@ Schedule scheduleFor(const Variant& variant, Layout layout, const Regions& regio
 
 void cleanUp(Function& entry, const Variant& variant, TargetMachine* machine) {
     relaxGroupAtomics(entry);
-    if (variant.tuned())
-        runPasses(
-            entry,
-            "sroa<modify-cfg>,simplifycfg,early-cse<memssa>,combine,simplifycfg,loop-mssa(licm<allowspeculation>),"
-            "loop(indvars,loop-deletion),early-cse<memssa>,combine,adce,simplifycfg",
-            machine);
-    else
+    if (variant.tuned()) {
+        runPasses(entry, "sroa<modify-cfg>,simplifycfg,early-cse<memssa>,combine,simplifycfg,loop-simplify", machine);
+        hoistScalars(entry);
+        runPasses(entry, "loop(indvars,loop-deletion),early-cse<memssa>,combine,adce,simplifycfg", machine);
+    } else {
         runPasses(entry, "sroa<modify-cfg>,early-cse,adce,simplifycfg", machine);
+    }
     if (!host().machine.maskRegisters) {
-        keepMasksWide(entry);
+        keepMasksWide(entry, host().machine.vectorBytes);
         runPasses(entry, "early-cse,adce", machine);
     }
 }
@@ -62,18 +73,24 @@ public:
         const Body body = specialize(variant, layout, context);
         Module& module = *body.module;
 
+        const bool defersSums = variant.tuned() && markDeferrableSums(*body.function, variant.kernel.cooperation);
+        // Where threads may contend, the first rival is the tuned code on fewer of them.
+        const bool contends = hasLockedAtomics(*body.function) && !variant.kernel.cooperation.waits;
+        const unsigned rank = variant.candidate - std::min(variant.candidate, contends ? 2U : 1U);
         const Regions regions = splitIntoRegions(*body.function, variant.facts, layout);
         std::vector<Plan> plans;
         for (const Region& region : regions.list) {
-            const Tile& tile = plans.emplace_back(planRegion(*region.function, variant, layout)).tile();
+            const Tile& tile = plans.emplace_back(planRegion(*region.function, variant, layout, rank)).tile();
             log("builds", "{}: candidate {}, region {}: a tile of {} along {} by {} along {}", name, variant.candidate,
                 plans.size() - 1, tile.width, tile.laneAxis, tile.rows, tile.rowAxis);
         }
-        if (variant.candidate > 1 && none_of(plans, std::mem_fn(&Plan::rival)))
+        if (rank > 0 && none_of(plans, std::mem_fn(&Plan::rival)))
             return {};
         dump(module, name, "regions");
 
-        const Schedule schedule = scheduleFor(variant, layout, regions, plans);
+        Schedule schedule = scheduleFor(variant, layout, regions, plans);
+        schedule.defersSums = defersSums;
+        schedule.fewThreads = contends && variant.candidate == 2;
         Function& entry = buildEntry(regions, plans, schedule, variant, layout);
         removeUnused(module);
         dump(module, name, "tiled");

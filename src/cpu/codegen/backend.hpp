@@ -16,9 +16,13 @@ public:
     [[nodiscard]] virtual std::size_t scratchBytes(const WeftLaunch& launch) const = 0;
     /// Whether groups may wait for earlier ones, so that threads must take units singly and in rising order.
     [[nodiscard]] virtual bool ordered() const = 0;
+    /// How many of the `available` threads should take part.
+    [[nodiscard]] virtual unsigned threads(unsigned available) const = 0;
     /// Runs units [begin, end) in the default floating-point mode, on a stack of at least `kernelStackBytes`.
     /// `launch` starts the launch block, and `scratch` is aligned to 128 bytes.
     virtual void run(const WeftLaunch& launch, std::byte* scratch, std::uint64_t begin, std::uint64_t end) const = 0;
+    /// Publishes what the calling thread's runs have held back. Each thread calls it once it has no more units.
+    virtual void finish() const = 0;
 };
 
 inline constexpr std::size_t kernelStackBytes = std::size_t{8} << 20;

@@ -3,6 +3,7 @@
 #include "compiler/optimize/primitives.hpp"
 #include "compiler/tile/widen.hpp"
 #include "cpu/codegen/host.hpp"
+#include "cpu/codegen/lowering.hpp"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
@@ -14,7 +15,7 @@ using namespace compiler;
 namespace {
 
 /// In the order of Entry's parameters.
-enum EntryParameter : std::uint8_t { Block, Local, Private, LaneBegin, LaneEnd, RowBegin, RowEnd, Depth };
+enum EntryParameter : std::uint8_t { Block, Local, Private, Sums, LaneBegin, LaneEnd, RowBegin, RowEnd, Depth };
 
 struct Range {
     Value* begin;
@@ -49,7 +50,7 @@ public:
             // Spelling out what the schedule promises lets tests of alignment fold.
             Value*& begin = box[schedule_.step.laneAxis].begin;
             begin = builder_.CreateAnd(begin, ConstantInt::getSigned(idType_, -std::int64_t{schedule_.step.width}));
-            runTiles(0, box);
+            runTiles(plans_.front(), box);
         } else {
             arguments_[GroupZ] = box[2].begin;
             loop(box[1], 1, arguments_[GroupY], [&] { loop(box[0], 1, arguments_[GroupX], [&] { runGroup(); }); });
@@ -63,12 +64,14 @@ public:
         Module& module = *entry_.getParent();
         replaceCalls(module, Primitive::Slot, [](IRBuilder<>& site, auto&) { return site.getInt32(0); });
         replaceCalls(module, Primitive::Slots, [](IRBuilder<>& site, auto&) { return site.getInt32(1); });
+        deferSums(entry_, entry_.getArg(Sums));
         return entry_;
     }
 
 private:
     static Function& declare(Function& region) {
         SmallVector<Type*> parameters(region.getFunctionType()->params().slice(LaunchBlock, 3));
+        parameters.push_back(parameters.back());
         parameters.resize(Depth + 1, Type::getInt64Ty(region.getContext()));
         Function& entry = *Function::Create(FunctionType::get(region.getReturnType(), parameters, false),
                                             GlobalValue::ExternalLinkage, entryName, region.getParent());
@@ -131,7 +134,7 @@ private:
             for (unsigned d = 0; d < 3; ++d)
                 box[d] = {.begin = ConstantInt::get(idType_, 0),
                           .end = emitItemLimit(builder_, *region.function, d, size[d], arguments_)};
-            runTiles(index, box);
+            runTiles(plans_[index], box);
 
             if (!chooses) {
                 builder_.CreateBr(region.successors.empty() ? done : starts[region.successors.front()]);
@@ -145,26 +148,37 @@ private:
         builder_.SetInsertPoint(done);
     }
 
-    void runTiles(unsigned region, const Box& box) {
-        const Tile& tile = plans_[region].tile();
-        Function& body = *regions_.list[region].function;
+    void runTiles(const Plan& plan, const Box& box) {
+        const Tile& tile = plan.tile();
         std::array<Value*, 3> at{};
+        const auto run = [&] { runTile(plan, box, at); };
+        const auto along = [&](function_ref<void()> body) {
+            loop(box[tile.laneAxis], tile.width, at[tile.laneAxis], body);
+        };
+        const auto down = [&](Range rows, function_ref<void()> body) { loop(rows, tile.rows, at[tile.rowAxis], body); };
+
         const unsigned depthAxis = 3 - tile.laneAxis - tile.rowAxis;
+        const Range rows = box[tile.rowAxis];
         loop(box[depthAxis], 1, at[depthAxis], [&] {
-            loop(box[tile.rowAxis], tile.rows, at[tile.rowAxis], [&] {
-                loop(box[tile.laneAxis], tile.width, at[tile.laneAxis],
-                     [&] { runTile(body, plans_[region], box, at); });
+            if (!plan.banded) {
+                down(rows, [&] { along(run); });
+                return;
+            }
+            Value* top = nullptr;
+            loop(rows, schedule_.step.rows, top, [&] {
+                const Range band = {.begin = top, .end = least(add(top, schedule_.step.rows), rows.end)};
+                along([&] { down(band, run); });
             });
         });
     }
 
-    void runTile(Function& body, const Plan& plan, const Box& box, std::array<Value*, 3> at) {
+    void runTile(const Plan& plan, const Box& box, std::array<Value*, 3> at) {
         const Tile& tile = plan.tile();
         Value* laneEnd = box[tile.laneAxis].end;
         Value* rowEnd = box[tile.rowAxis].end;
         const auto runGeneral = [&] {
             Value* left = builder_.CreateSub(laneEnd, at[tile.laneAxis]);
-            call(body, plan.general, at, least(left, ConstantInt::get(idType_, plan.general.tile.width)));
+            call(*plan.body, plan.general, at, least(left, ConstantInt::get(idType_, plan.general.tile.width)));
         };
         if (!plan.regular) {
             runGeneral();
@@ -181,8 +195,8 @@ private:
                                           fits(rows.end, rowEnd, tile.rowAxis, tile.rows));
         builder_.CreateCondBr(whole, regular, general, usually);
         builder_.SetInsertPoint(regular);
-        builder_.CreateCondBr(call(body, *plan.regular, at, ConstantInt::get(idType_, tile.width)), after, general,
-                              usually);
+        builder_.CreateCondBr(call(*plan.body, *plan.regular, at, ConstantInt::get(idType_, tile.width)), after,
+                              general, usually);
 
         builder_.SetInsertPoint(general);
         const Range rowsLeft = {.begin = rows.begin, .end = least(rows.end, rowEnd)};

@@ -51,19 +51,32 @@ public:
 
     [[nodiscard]] bool ordered() const override { return schedule_.ordered; }
 
+    [[nodiscard]] unsigned threads(unsigned available) const override {
+        return schedule_.fewThreads ? llvm::divideCeil(available, 4) : available;
+    }
+
     void run(const WeftLaunch& launch, std::byte* scratch, std::uint64_t begin, std::uint64_t end) const override {
         const Grid grid(schedule_, launch);
         const compiler::Tile& step = schedule_.step;
+        PendingSums* sums = schedule_.defersSums ? &PendingSums::ofThisThread() : nullptr;
         while (begin < end) {
             const std::uint64_t column = begin % grid.across;
             const std::uint64_t line = begin / grid.across % grid.down;
             const std::uint64_t columns = std::min(grid.across - column, end - begin);
             const std::uint64_t lines = columns < grid.across ? 1 : std::min(grid.down - line, (end - begin) / columns);
-            entry_(&launch, scratch + padding, scratch + privateOffset(launch), column * step.width,
+            entry_(&launch, scratch + padding, scratch + privateOffset(launch), sums, column * step.width,
                    std::min(grid.lanes, (column + columns) * step.width), line * step.rows,
                    std::min(grid.rows, (line + lines) * step.rows), begin / grid.across / grid.down);
             begin += columns * lines;
         }
+    }
+
+    void finish() const override {
+        if (schedule_.defersSums)
+            PendingSums::ofThisThread().flush();
+#ifdef __x86_64__
+        __builtin_ia32_sfence(); // Nothing else orders streaming stores.
+#endif
     }
 
 private:

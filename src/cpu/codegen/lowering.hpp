@@ -1,5 +1,7 @@
-// The last steps before instruction selection.
+// The CPU's own steps around the tiler.
 #pragma once
+
+#include "compiler/pipeline.hpp"
 
 #include <llvm/IR/Function.h>
 
@@ -8,8 +10,20 @@ namespace weft::cpu {
 /// A group runs on one thread, so atomics on its own memory and fences within it need no help from the hardware.
 void relaxGroupAtomics(llvm::Function& entry);
 
-/// Without mask registers, LLVM packs a mask that outlives its block into narrow lanes and unpacks it at each use.
-/// This keeps such masks as 32-bit lanes. It must come after the last instcombine, which would undo it.
-void keepMasksWide(llvm::Function& entry);
+/// Marks the atomic additions that nothing in the kernel can observe. Returns whether there are any.
+bool markDeferrableSums(llvm::Function& body, const compiler::Cooperation& cooperation);
+
+/// Whether any atomic on global memory is left that must take a lock at once.
+bool hasLockedAtomics(const llvm::Function& body);
+
+/// Sends the marked additions to a PendingSums.
+void deferSums(llvm::Function& entry, llvm::Value* table);
+
+/// Moves scalar computations out of the loops that they do not depend on. Unlike LLVM's LICM it leaves vectors and
+/// loads from buffers alone: hoisted out of the loop over tiles, those would only be spilled.
+void hoistScalars(llvm::Function& entry);
+
+/// For CPUs without mask registers. It must come after the last instcombine, which would undo it.
+void keepMasksWide(llvm::Function& entry, unsigned registerBytes);
 
 } // namespace weft::cpu

@@ -2,14 +2,17 @@
 
 #include "compiler/optimize/primitives.hpp"
 #include "compiler/optimize/steps.hpp"
+#include "compiler/tile/bundles.hpp"
 #include "compiler/tile/cost.hpp"
 #include "compiler/tile/forced_tile.hpp"
+#include "compiler/tile/regions.hpp"
 #include "compiler/tile/widen.hpp"
 #include "cpu/codegen/host.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 namespace weft::cpu {
 using namespace llvm;
@@ -24,6 +27,7 @@ constexpr double sizeBudget = 5'000;
 constexpr double doublingPenalty = 1.04;
 /// A tile forecast to be this much slower than the best is not worth timing.
 constexpr double rivalMargin = 2.2;
+constexpr std::uint64_t typicalVaryingLimit = 28;
 
 std::optional<Tile> forcedTile() {
     const auto forced = forcedTileSetting();
@@ -36,30 +40,69 @@ std::uint64_t groupItems(const WeftLaunch& launch) {
     return std::uint64_t{launch.local_size[0]} * launch.local_size[1] * launch.local_size[2];
 }
 
+/// A region's code, in the form for lanes along one axis.
+struct Form {
+    explicit Form(Function& body) : tree(body), trips(estimateTripCounts(body)) {}
+
+    ControlTree tree;
+    TripCounts trips;
+};
+
+/// Whether rows share what a loop reads, or a row's lanes each touch a cache line that the next rows touch too.
+bool prefersBands(const ControlTree& tree, const Tile& tile) {
+    const Shapes shapes(tree,
+                        {.tile = {.width = tile.width, .rows = 4, .laneAxis = tile.laneAxis, .rowAxis = tile.rowAxis}});
+    return any_of(instructions(tree.function()), [&](const Instruction& access) {
+        const Value* pointer = getLoadStorePointerOperand(&access);
+        if (!pointer || getLoadStoreAddressSpace(&access) != GlobalSpace)
+            return false;
+        const bool shared =
+            shapes.of(pointer).axes() == Axes{.lanes = true} && tree.loops().getLoopFor(access.getParent());
+        return shared || shapes.runsDownRows(access);
+    });
+}
+
 class Planner {
 public:
     Planner(Function& region, const Variant& variant, Layout layout)
-        : variant_(variant), extents_(extentsOf(variant, layout)), machine_(host().machine), tree_(region),
-          trips_(estimateTripCounts(region)) {}
+        : region_(region), variant_(variant), layout_(layout), extents_(extentsOf(variant, layout)),
+          machine_(host().machine) {
+        for (unsigned axis = 0; axis < 3; ++axis) {
+            const ItemLimit limit = layout == Layout::Merged ? ItemLimit{} : findItemLimit(region, axis);
+            std::uint64_t& extent = extents_.typical[axis];
+            // Limits that vary mostly halve or double from round to round, and the guard holds in every whole tile.
+            guessExtents_[axis] = limit.varies ? Tiling::unbounded : std::min<std::uint64_t>(extent, Tiling::unbounded);
+            extent = std::min(limit.most, limit.varies ? std::min(extent, typicalVaryingLimit) : extent);
+        }
+    }
 
-    [[nodiscard]] Plan planFor(const Tile& tile, bool regular) const {
-        const auto extent = [&](unsigned axis) {
-            return std::min<std::uint64_t>(extents_.typical[axis], Tiling::unbounded);
-        };
-        Tiling tiling{.tile = tile,
-                      .laneExtent = static_cast<std::uint32_t>(extent(tile.laneAxis)),
-                      .rowExtent = static_cast<std::uint32_t>(extent(tile.rowAxis))};
-        Plan plan{.regular = std::nullopt, .general = tiling};
+    Plan planFor(const Tile& tile, bool regular) {
+        Tiling tiling{
+            .tile = tile, .laneExtent = guessExtents_[tile.laneAxis], .rowExtent = guessExtents_[tile.rowAxis]};
+        Plan plan{.body = &formFor(tile).tree.function(), .regular = std::nullopt, .general = tiling};
         plan.general.tile.width = std::min(tile.width, machine_.lanes());
         plan.general.tile.rows = 1;
-        plan.general.partial = true;
+        plan.general.partial = tile.items() > 1;
         tiling.speculative = true;
         if (regular && tile.items() > 1)
             plan.regular = tiling;
         return plan;
     }
 
-    Plan choose() {
+    /// Adds what the choice of tile does not depend on.
+    Plan complete(Plan plan) {
+        if (!plan.regular)
+            return plan;
+        const Cooperation& cooperation = variant_.kernel.cooperation;
+        const Tile& tile = plan.tile();
+        plan.banded = layout_ == Layout::Merged && extents_.typical[tile.rowAxis] > tile.rows &&
+                      prefersBands(formFor(tile).tree, tile);
+        plan.regular->streaming =
+            variant_.facts.beyondCache && !plan.banded && !cooperation.waits && !cooperation.ordersMemory;
+        return plan;
+    }
+
+    Plan choose(unsigned rank) {
         std::vector<std::pair<double, Plan>> ranked;
         for (const auto [laneAxis, rowAxis] : axisPairs())
             for (unsigned rows = 1; rows <= tallest(rowAxis); rows *= 2)
@@ -68,14 +111,28 @@ public:
         consider({}, ranked);
         sort(ranked, less_first());
 
-        const unsigned rank = std::max(variant_.candidate, 1U) - 1;
         const bool exists = rank < ranked.size() && ranked[rank].first < rivalMargin * ranked.front().first;
         Plan plan = ranked[exists ? rank : 0].second;
         plan.rival = exists && rank > 0;
-        return plan;
+        return complete(plan);
     }
 
 private:
+    const Form& formFor(const Tile& tile) {
+        const bool bundles = variant_.tuned() && tile.width > 1;
+        std::unique_ptr<Form>& form = forms_[bundles ? tile.laneAxis : 3];
+        if (form)
+            return *form;
+        if (!bundles)
+            return *(form = std::make_unique<Form>(region_));
+        ValueToValueMapTy map;
+        Function& copy = *CloneFunction(&region_, map);
+        bundleAccesses(copy, tile.laneAxis);
+        narrowIntegers(copy);
+        normalizeControl(copy);
+        return *(form = std::make_unique<Form>(copy));
+    }
+
     /// Private data that outlives a region is laid out along the first axis, and so are sub-groups.
     [[nodiscard]] SmallVector<std::pair<unsigned, unsigned>> axisPairs() const {
         const Cooperation& cooperation = variant_.kernel.cooperation;
@@ -111,12 +168,13 @@ private:
             lanes / static_cast<double>(alignTo(extents_.typical[tile.laneAxis], plan.general.tile.width));
         double cycles = generalCycles(plan.general) / filled;
         if (plan.regular) {
-            const Shapes shapes(tree_, *plan.regular);
-            const Cost cost = estimateCost(shapes, trips_, machine_);
+            const Form& form = formFor(tile);
+            const Shapes shapes(form.tree, *plan.regular);
+            const Cost cost = estimateCost(shapes, form.trips, machine_);
             if (tile.items() > machine_.lanes() && cost.size > sizeBudget)
                 return;
             // An edge that an assumption guards against spoils up to one tile of each row.
-            const double spoilt = std::fmod(lanes, tile.width) + (shapes.assumptions().empty() ? 0 : tile.width / 2.0);
+            const double spoilt = std::fmod(lanes, tile.width) + (shapes.assumptions().empty() ? 0 : tile.width);
             const double regular = std::max(0.0, 1 - spoilt / lanes) * (1 - std::fmod(rows, tile.rows) / rows);
             cycles = regular * cost.cyclesPerItem + (1 - regular) * cycles;
             cycles *= std::pow(doublingPenalty, std::max(0.0, std::log2(1.0 * tile.items() / machine_.lanes())));
@@ -126,19 +184,22 @@ private:
         ranked.emplace_back(cycles, plan);
     }
 
-    double generalCycles(Tiling tiling) {
-        tiling.partial = tiling.tile.width > 1;
+    double generalCycles(const Tiling& tiling) {
+        const Form& form = formFor(tiling.tile);
         const auto [entry, added] = generalCycles_.try_emplace({tiling.tile.width, tiling.tile.laneAxis});
         if (added)
-            entry->second = estimateCost(Shapes(tree_, tiling), trips_, machine_).cyclesPerItem;
+            entry->second = estimateCost(Shapes(form.tree, tiling), form.trips, machine_).cyclesPerItem;
         return entry->second;
     }
 
+    Function& region_;
     const Variant& variant_;
+    Layout layout_;
     Extents extents_;
     Machine machine_;
-    ControlTree tree_;
-    TripCounts trips_;
+    std::array<std::uint32_t, 3> guessExtents_{};
+    /// For each lane axis, and last the region as it is.
+    std::array<std::unique_ptr<Form>, 4> forms_;
     DenseMap<std::pair<unsigned, unsigned>, double> generalCycles_;
 };
 
@@ -173,22 +234,24 @@ Extents extentsOf(const Variant& variant, Layout layout) {
     return extents;
 }
 
-Plan planRegion(Function& region, const Variant& variant, Layout layout) {
+Plan planRegion(Function& region, const Variant& variant, Layout layout, unsigned rank) {
     const bool subGroups = any_of(instructions(region), isSubGroupOperation);
     const std::optional<Tile> forced = forcedTile();
     // Under a mask, a lock's holder would wait for the lanes that are waiting for it.
     const bool oneByOne =
         !canWiden(region) || (variant.kernel.cooperation.waits && mayWait(region)) || (forced && forced->items() == 1);
     if (oneByOne && !subGroups)
-        return {};
+        return {.body = &region, .regular = std::nullopt, .general = {}};
     require(canWiden(region), CL_OUT_OF_RESOURCES, "{} uses a struct value that sub-groups cannot run with",
             variant.kernel.info.name);
 
+    if (variant.tuned())
+        splitCrowdedLoops(region, host().machine.vectorRegisters);
     normalizeControl(region);
     Planner planner(region, variant, layout);
     if (subGroups)
-        return planner.planFor({.width = variant.kernel.target.subGroupWidth}, variant.tuned());
-    return forced ? planner.planFor(*forced, true) : planner.choose();
+        return planner.complete(planner.planFor({.width = variant.kernel.target.subGroupWidth}, variant.tuned()));
+    return forced ? planner.complete(planner.planFor(*forced, true)) : planner.choose(rank);
 }
 
 } // namespace weft::cpu

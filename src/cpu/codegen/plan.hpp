@@ -20,11 +20,15 @@ struct Extents {
 
 /// How one region runs.
 struct Plan {
+    /// The region's code, or a copy of it that suits the tile's axes.
+    llvm::Function* body = nullptr;
     /// For whole tiles away from edges. Absent in a quick variant.
     std::optional<compiler::Tiling> regular;
     /// For whatever is left: one row of one register's lanes, or of a single work-item.
     compiler::Tiling general;
-    /// Whether the variant asked for a rival and this region had one.
+    /// Whether tiles had better go down a band of rows before moving along it, for the cache's sake.
+    bool banded = false;
+    /// Whether a rank above 0 was asked for, and this region has such a plan.
     bool rival = false;
 
     [[nodiscard]] const compiler::Tile& tile() const { return regular ? regular->tile : general.tile; }
@@ -34,7 +38,7 @@ compiler::Layout chooseLayout(const compiler::Variant& variant);
 
 Extents extentsOf(const compiler::Variant& variant, compiler::Layout layout);
 
-/// May put the region in the form that widening needs.
-Plan planRegion(llvm::Function& region, const compiler::Variant& variant, compiler::Layout layout);
+/// The plan that is forecast to be best, after skipping `rank` better ones. May rewrite the region.
+Plan planRegion(llvm::Function& region, const compiler::Variant& variant, compiler::Layout layout, unsigned rank);
 
 } // namespace weft::cpu

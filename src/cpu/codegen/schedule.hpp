@@ -3,6 +3,7 @@
 
 #include "builtins/abi.h"
 #include "compiler/tile/tile.hpp"
+#include "cpu/codegen/pending_sums.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -11,8 +12,9 @@ namespace weft::cpu {
 
 /// Runs a box of the launch: [laneBegin, laneEnd) by [rowBegin, rowEnd) at `depth` along the remaining axis. These
 /// count work-items if groups are merged, and groups otherwise.
-using Entry = void(const WeftLaunch* launch, std::byte* localMemory, std::byte* privateMemory, std::uint64_t laneBegin,
-                   std::uint64_t laneEnd, std::uint64_t rowBegin, std::uint64_t rowEnd, std::uint64_t depth);
+using Entry = void(const WeftLaunch* launch, std::byte* localMemory, std::byte* privateMemory, PendingSums* sums,
+                   std::uint64_t laneBegin, std::uint64_t laneEnd, std::uint64_t rowBegin, std::uint64_t rowEnd,
+                   std::uint64_t depth);
 
 inline constexpr const char* entryName = "weft.run";
 
@@ -22,6 +24,9 @@ struct Schedule {
     compiler::Tile step;
     bool merged = false;
     bool ordered = false;
+    bool defersSums = false;
+    /// Threads that contend for atomics can be slower together than alone.
+    bool fewThreads = false;
     /// Whether each work-item of a group has a slot of private memory, rather than each of a tile.
     bool groupSlots = false;
     std::uint32_t tileSlots = 1;

@@ -1,0 +1,107 @@
+// Atomics that need no lock, or fewer locks.
+#include "compiler/optimize/primitives.hpp"
+#include "compiler/optimize/steps.hpp"
+#include "cpu/codegen/lowering.hpp"
+#include "cpu/codegen/pending_sums.hpp"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+namespace weft::cpu {
+using namespace llvm;
+namespace {
+
+constexpr StringLiteral deferrableTag = "weft.deferrable";
+
+bool staysWithinGroup(const Instruction& atomic) {
+    const auto scope = atomic.getContext().getSyncScopeName(*getAtomicSyncScopeID(&atomic));
+    if (isa<FenceInst>(atomic))
+        return scope == "workgroup" || scope == "subgroup";
+    const Value* pointer = atomic.getOperand(isa<StoreInst>(atomic) ? 1 : 0);
+    return pointer->getType()->getPointerAddressSpace() == compiler::LocalSpace;
+}
+
+bool isBlindSum(const Instruction& instruction) {
+    const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
+    return update && update->use_empty() && update->getPointerAddressSpace() == compiler::GlobalSpace &&
+           update->getType()->isIntegerTy(32) &&
+           is_contained({AtomicRMWInst::Add, AtomicRMWInst::Sub}, update->getOperation());
+}
+
+/// Whether nothing but other blind sums can touch the memory that `sum` updates.
+bool isUnobserved(const Instruction& sum) {
+    return all_of(instructions(*sum.getFunction()), [&](const Instruction& other) {
+        return !other.mayReadOrWriteMemory() || isBlindSum(other) ||
+               compiler::primitiveOf(other) != compiler::Primitive::None || !compiler::mayOverlap(sum, other);
+    });
+}
+
+void defer(AtomicRMWInst& sum, Value* table) {
+    IRBuilder<> builder(&sum);
+    Type* word = builder.getInt32Ty();
+    Type* address = builder.getInt64Ty();
+    Value* target = builder.CreatePtrToInt(sum.getPointerOperand(), address);
+    Value* index = builder.CreateAnd(builder.CreateLShr(target, 2), PendingSums::capacity - 1);
+    const auto field = [&](std::size_t offset) { return builder.CreatePtrAdd(table, builder.getInt64(offset)); };
+    Value* owner = builder.CreateGEP(address, field(offsetof(PendingSums, targets)), index);
+    Value* amount = builder.CreateGEP(word, field(offsetof(PendingSums, amounts)), index);
+
+    Value* miss = builder.CreateICmpNE(builder.CreateLoad(address, owner), target);
+    builder.SetInsertPoint(SplitBlockAndInsertIfThen(miss, sum.getIterator(), false,
+                                                     MDBuilder(sum.getContext()).createBranchWeights(1, 31)));
+    builder.CreateCall(FunctionType::get(builder.getVoidTy(), {table->getType(), address}, false),
+                       builder.CreateLoad(table->getType(), field(offsetof(PendingSums, claim))), {table, target});
+    builder.SetInsertPoint(&sum);
+    builder.CreateStore(
+        buildAtomicRMWValue(sum.getOperation(), builder, builder.CreateLoad(word, amount), sum.getValOperand()),
+        amount);
+    sum.eraseFromParent();
+}
+
+} // namespace
+
+void relaxGroupAtomics(Function& entry) {
+    for (Instruction& instruction : make_early_inc_range(instructions(entry))) {
+        if (!instruction.isAtomic() || !staysWithinGroup(instruction))
+            continue;
+        if (auto* update = dyn_cast<AtomicRMWInst>(&instruction))
+            lowerAtomicRMWInst(update);
+        else if (auto* swap = dyn_cast<AtomicCmpXchgInst>(&instruction))
+            lowerAtomicCmpXchgInst(swap);
+        else
+            setAtomicSyncScopeID(&instruction, SyncScope::SingleThread);
+    }
+}
+
+bool markDeferrableSums(Function& body, const compiler::Cooperation& cooperation) {
+    if (cooperation.waits || cooperation.ordersMemory)
+        return false;
+    bool found = false;
+    for (Instruction& instruction : instructions(body)) {
+        if (isBlindSum(instruction) && isUnobserved(instruction)) {
+            instruction.setMetadata(deferrableTag, MDNode::get(body.getContext(), {}));
+            found = true;
+        }
+    }
+    return found;
+}
+
+bool hasLockedAtomics(const Function& body) {
+    return any_of(instructions(body), [](const Instruction& instruction) {
+        return isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) && !staysWithinGroup(instruction) &&
+               !instruction.hasMetadata(deferrableTag);
+    });
+}
+
+void deferSums(Function& entry, Value* table) {
+    SmallVector<AtomicRMWInst*> sums;
+    for (Instruction& instruction : instructions(entry))
+        if (instruction.hasMetadata(deferrableTag) && isBlindSum(instruction))
+            sums.push_back(cast<AtomicRMWInst>(&instruction));
+    for (AtomicRMWInst* sum : sums)
+        defer(*sum, table);
+}
+
+} // namespace weft::cpu

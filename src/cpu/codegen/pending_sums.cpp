@@ -1,0 +1,38 @@
+#include "cpu/codegen/pending_sums.hpp"
+
+#include <atomic>
+#include <memory>
+#include <span>
+#include <utility>
+
+namespace weft::cpu {
+namespace {
+
+void apply(PendingSums& table, std::uint32_t index, std::uint64_t successor) {
+    auto* target = reinterpret_cast<std::uint32_t*>(std::exchange(table.targets[index], successor));
+    if (const std::uint32_t amount = std::exchange(table.amounts[index], 0))
+        std::atomic_ref(*target).fetch_add(amount, std::memory_order_relaxed);
+}
+
+void claimEntry(PendingSums& table, std::uint64_t target) {
+    const std::uint32_t index = target / 4 % PendingSums::capacity;
+    if (table.targets[index] == 0)
+        table.used[table.usedCount++] = index;
+    apply(table, index, target);
+}
+
+} // namespace
+
+PendingSums::PendingSums() : claim(claimEntry) {}
+
+PendingSums& PendingSums::ofThisThread() {
+    thread_local const auto table = std::make_unique<PendingSums>();
+    return *table;
+}
+
+void PendingSums::flush() {
+    for (const std::uint32_t index : std::span(used).first(std::exchange(usedCount, 0)))
+        apply(*this, index, 0);
+}
+
+} // namespace weft::cpu

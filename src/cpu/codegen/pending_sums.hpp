@@ -1,0 +1,29 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace weft::cpu {
+
+/// Atomic additions whose results nobody reads, gathered by one thread and applied together. A histogram or a counter
+/// then costs one locked instruction for each bin rather than one for each work-item.
+///
+/// Generated code adds to the entry at (address / 4) % capacity, after calling `claim` if another address has it.
+struct PendingSums {
+    static constexpr std::uint32_t capacity = 8192;
+
+    PendingSums();
+
+    /// The calling thread's table, which is empty between launches.
+    static PendingSums& ofThisThread();
+    void flush();
+
+    void (*claim)(PendingSums& table, std::uint64_t target);
+    std::array<std::uint64_t, capacity> targets{};
+    std::array<std::uint32_t, capacity> amounts{};
+    /// The entries in use.
+    std::array<std::uint16_t, capacity> used{};
+    std::uint32_t usedCount = 0;
+};
+
+} // namespace weft::cpu

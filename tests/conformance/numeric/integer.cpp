@@ -10,12 +10,18 @@ namespace {
 using Wide = __int128;
 using UnsignedWide = unsigned __int128;
 
+Wide wide(Number x) {
+    return static_cast<Wide>(x);
+}
+
 class Integer : public ForEachType {
 protected:
     static Number wrap(UnsignedWide x) { return type().fromBits(static_cast<uint64_t>(x)); }
     static Number saturate(Number x) { return std::clamp(x, type().least(), type().most()); }
     static uint64_t pattern(Number x) { return type().toBits(x) & (UINT64_MAX >> (64 - type().bits())); }
-    static UnsignedWide product(Number a, Number b) { return UnsignedWide(Wide(a)) * UnsignedWide(Wide(b)); }
+    static UnsignedWide product(Number a, Number b) {
+        return static_cast<UnsignedWide>(wide(a)) * static_cast<UnsignedWide>(wide(b));
+    }
     static std::vector<Column> threeArguments() { return arguments({type(), type(), type()}, 1000); }
 };
 
@@ -23,8 +29,8 @@ TEST_P(Integer, Sums) {
     expectResults(type(),
                   {{"add_sat(a, b)", OF_ARGUMENTS(saturate(a + b))},
                    {"sub_sat(a, b)", OF_ARGUMENTS(saturate(a - b))},
-                   {"hadd(a, b)", OF_ARGUMENTS(wrap((Wide(a) + Wide(b)) >> 1))},
-                   {"rhadd(a, b)", OF_ARGUMENTS(wrap((Wide(a) + Wide(b) + 1) >> 1))},
+                   {"hadd(a, b)", OF_ARGUMENTS(wrap((wide(a) + wide(b)) >> 1))},
+                   {"rhadd(a, b)", OF_ARGUMENTS(wrap((wide(a) + wide(b) + 1) >> 1))},
                    {"min(a, b)", OF_ARGUMENTS(std::min(a, b))},
                    {"max(a, b)", OF_ARGUMENTS(std::max(a, b))},
                    {"clamp(a, b, c)", OF_ARGUMENTS(std::clamp(a, b, c)), 0, OF_ARGUMENTS(b <= c)}},
@@ -36,15 +42,15 @@ TEST_P(Integer, Sums) {
 
 TEST_P(Integer, Products) {
     const auto saturated = [](Number a, Number b, Number c) {
-        return saturate(std::fabs(a * b) > 0x1p100L ? a * b : Number(Wide(a) * Wide(b) + Wide(c)));
+        return saturate(std::fabs(a * b) > 0x1p100L ? a * b : static_cast<Number>(wide(a) * wide(b) + wide(c)));
     };
     std::vector<Check> checks = {{"mul_hi(a, b)", OF_ARGUMENTS(wrap(product(a, b) >> type().bits()))},
-                                 {"mad_hi(a, b, c)", OF_ARGUMENTS(wrap((product(a, b) >> type().bits()) + Wide(c)))},
+                                 {"mad_hi(a, b, c)", OF_ARGUMENTS(wrap((product(a, b) >> type().bits()) + wide(c)))},
                                  {"mad_sat(a, b, c)", saturated}};
     if (type().bytes == 4) {
         const auto fits = [](Number x) { return x >= type().least() / 256 && x <= type().most() / 256; };
         checks.push_back({"mul24(a, b)", OF_ARGUMENTS(wrap(product(a, b))), 0, OF_ARGUMENTS(fits(a) && fits(b))});
-        checks.push_back({"mad24(a, b, c)", OF_ARGUMENTS(wrap(product(a, b) + Wide(c))), 0, checks.back().applies});
+        checks.push_back({"mad24(a, b, c)", OF_ARGUMENTS(wrap(product(a, b) + wide(c))), 0, checks.back().applies});
     }
     expectResults(type(), checks, threeArguments());
 }
@@ -52,7 +58,7 @@ TEST_P(Integer, Products) {
 TEST_P(Integer, Bits) {
     const int bits = type().bits();
     const auto rotated = [=](uint64_t x, uint64_t count) {
-        return wrap((UnsignedWide(x) << bits | x) << count % bits >> bits);
+        return wrap((static_cast<UnsignedWide>(x) << bits | x) << count % bits >> bits);
     };
     expectResults(type(),
                   {{"clz(a)", OF_ARGUMENTS(bits - static_cast<int>(std::bit_width(pattern(a))))},
@@ -105,7 +111,8 @@ TEST(IntegerDot, PackedAndSaturating) {
         const auto dot = [=](Number a, Number b, Number) {
             Number sum = 0;
             for (int shift = 0; shift < 32; shift += 8)
-                sum += left.fromBits(uint64_t(a) >> shift) * right.fromBits(uint64_t(b) >> shift);
+                sum += left.fromBits(static_cast<uint64_t>(a) >> shift) *
+                       right.fromBits(static_cast<uint64_t>(b) >> shift);
             return sum;
         };
         const auto accumulated = OF_ARGUMENTS(std::clamp(dot(a, b, c) + c, result.least(), result.most()));

@@ -94,8 +94,8 @@ TEST_P(Math, ErrorAndGamma) {
 TEST_P(Math, LogGamma) {
     REQUIRE_WEFT();
     // Among the negative numbers are zeros of lgamma, near which only the absolute error is small.
-    expectUnary(
-        {{"lgamma(a)", OF_ARGUMENTS(std::lgamma(a)), 16, OF_ARGUMENTS(!(a < 0 && std::fabs(std::lgamma(a)) < 4))}});
+    expectUnary({{"lgamma(a)", OF_ARGUMENTS(std::lgamma(a)), 16,
+                  OF_ARGUMENTS(a >= 0 || std::isnan(a) || std::fabs(std::lgamma(a)) >= 4)}});
 }
 
 TEST_P(Math, Roots) {

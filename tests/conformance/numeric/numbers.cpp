@@ -37,13 +37,14 @@ Number Type::round(Number x, Rounding mode) const {
 Number Type::fromBits(uint64_t pattern) const {
     const uint64_t raised = pattern << (64 - bits());
     if (!isFloating())
-        return isSigned ? Number(static_cast<int64_t>(raised) >> (64 - bits())) : Number(raised >> (64 - bits()));
+        return isSigned ? static_cast<Number>(static_cast<int64_t>(raised) >> (64 - bits()))
+                        : static_cast<Number>(raised >> (64 - bits()));
     const uint64_t unit = uint64_t{1} << (digits - 1);
     const uint64_t fraction = pattern & (unit - 1);
     const auto field = static_cast<int>(raised << 1 >> (64 - bits() + digits));
     const Number special = fraction != 0 ? notANumber : infinity;
     const Number finite =
-        std::ldexp(Number(field == 0 ? 2 * fraction : unit + fraction), field - maxExponent - digits + 1);
+        std::ldexp(static_cast<Number>(field == 0 ? 2 * fraction : unit + fraction), field - maxExponent - digits + 1);
     return std::copysign(field > 2 * maxExponent ? special : finite, raised >> 63 ? -1.0L : 1.0L);
 }
 
@@ -52,7 +53,8 @@ uint64_t Type::toBits(Number x) const {
         return x < 0 ? static_cast<int64_t>(x) : static_cast<uint64_t>(x);
     const uint64_t sign = uint64_t{std::signbit(x)} << (bits() - 1);
     if (!std::isfinite(x))
-        return sign | uint64_t(2 * maxExponent + 1) << (digits - 1) | uint64_t{std::isnan(x)} << (digits - 2);
+        return sign | static_cast<uint64_t>(2 * maxExponent + 1) << (digits - 1) |
+               uint64_t{std::isnan(x)} << (digits - 2);
     const uint64_t binade = std::ilogb(ulp(x) / ulp(0));
     return sign | ((binade << (digits - 1)) + static_cast<uint64_t>(std::fabs(x) / ulp(x)));
 }
@@ -113,7 +115,7 @@ Numbers Type::edges() const {
 Number Type::random() const {
     if (!isFloating())
         return fromBits(static_cast<int64_t>(rng().bits()) >> (rng().chance(0.5) ? 0 : rng().between(0, 63)));
-    const Number unit = std::ldexp(Number(static_cast<int64_t>(rng().bits())), -63);
+    const Number unit = std::ldexp(static_cast<Number>(static_cast<int64_t>(rng().bits())), -63);
     switch (rng().between(0, 5)) {
     case 0: return round(unit * 1.1L);
     case 1: return round(unit * 7);

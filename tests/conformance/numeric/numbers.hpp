@@ -4,6 +4,7 @@
 #include "harness/test.hpp"
 
 #include <functional>
+#include <numbers>
 
 namespace conformance {
 
@@ -14,7 +15,7 @@ static_assert(std::numeric_limits<Number>::digits >= 64);
 
 constexpr Number infinity = std::numeric_limits<Number>::infinity();
 constexpr Number notANumber = std::numeric_limits<Number>::quiet_NaN();
-constexpr Number pi = 3.14159265358979323846264338327950288L;
+constexpr Number pi = std::numbers::pi_v<Number>;
 
 enum class Rounding { nearestEven, towardZero, up, down };
 /// Each mode's suffix in a function's name, in the order above.

@@ -1,5 +1,7 @@
+find_package(SPIRV-Tools REQUIRED)
+
 weft_host_program(weft-conformance harness/test.hpp)
-target_link_libraries(weft-conformance PRIVATE GTest::gmock GTest::gtest)
+target_link_libraries(weft-conformance PRIVATE GTest::gmock GTest::gtest SPIRV-Tools-static)
 # The driver does the work, and optimising the assertions would triple the time to build them.
 target_compile_options(weft-conformance PRIVATE -O0)
 

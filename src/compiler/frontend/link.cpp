@@ -11,8 +11,14 @@ Built link(std::span<const std::string_view> bitcodes, std::string_view linkOpti
     return buildModule([&](llvm::LLVMContext& context, Built&) {
         auto linked = std::make_unique<llvm::Module>("linked", context);
         llvm::Linker linker(*linked);
-        for (const std::string_view bitcode : bitcodes)
-            linker.linkInModule(readModule(bitcode, context)); // A conflict is diagnosed, which throws.
+        for (const std::string_view bitcode : bitcodes) {
+            auto part = readModule(bitcode, context);
+            // The linker would drop a link-once definition that only a later part uses.
+            for (llvm::GlobalObject& global : part->global_objects())
+                if (global.hasLinkOnceLinkage())
+                    global.setLinkage(llvm::GlobalValue::WeakODRLinkage);
+            linker.linkInModule(std::move(part)); // A conflict is diagnosed, which throws.
+        }
         return linked;
     });
 }

@@ -83,6 +83,7 @@ std::vector<cl_name_version> spirvVersions() {
 
 std::span<const cl_name_version> spirvExtensions() {
     static constexpr cl_name_version extensions[] = {
+        {version1, "cl_khr_expect_assume"},
         {version1, "cl_khr_il_program"},
         {version1, "cl_khr_spirv_linkonce_odr"},
         {version1, "cl_khr_spirv_no_integer_wrap_decoration"},

@@ -74,7 +74,8 @@ constexpr ChannelOrder channelOrders[] = {
     {CL_Rx, "rx", Family::Any, false},
     {CL_RGx, "rgx", Family::Any, false},
     {CL_RGB, "rgb", Family::Packed, true},
-    {CL_RGBx, "rgbx", Family::Packed, true},
+    // The specification and the conformance tests give it different border colours.
+    {CL_RGBx, "rgbx", Family::Packed, false},
 };
 
 template <typename Entry, std::size_t count>

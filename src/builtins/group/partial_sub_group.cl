@@ -10,8 +10,8 @@ INLINE uint lowerLanes(void) {
 INLINE uint firstLanes(uint count) {
     return count >= 32 ? ~0u : (1u << count) - 1;
 }
-INLINE uint existingLanes(void) {
-    return firstLanes(get_sub_group_size());
+INLINE uint possibleLanes(void) {
+    return firstLanes(get_max_sub_group_size());
 }
 /// All ones if there is none.
 INLINE uint highest(uint lanes) {
@@ -41,7 +41,7 @@ BUILTIN int sub_group_inverse_ballot(uint4 ballot) {
     return ballot.x >> __weft_lane() & 1;
 }
 BUILTIN uint sub_group_ballot_bit_count(uint4 ballot) {
-    return popcount(ballot.x & existingLanes());
+    return popcount(ballot.x & possibleLanes());
 }
 BUILTIN uint sub_group_ballot_exclusive_scan(uint4 ballot) {
     return popcount(ballot.x & lowerLanes());
@@ -50,10 +50,10 @@ BUILTIN uint sub_group_ballot_inclusive_scan(uint4 ballot) {
     return popcount(ballot.x & (lowerLanes() * 2 + 1));
 }
 BUILTIN uint sub_group_ballot_find_lsb(uint4 ballot) {
-    return ctz(ballot.x & existingLanes());
+    return ctz(ballot.x & possibleLanes());
 }
 BUILTIN uint sub_group_ballot_find_msb(uint4 ballot) {
-    return highest(ballot.x & existingLanes());
+    return highest(ballot.x & possibleLanes());
 }
 
 BUILTIN uint4 get_sub_group_eq_mask(void) {
@@ -66,10 +66,10 @@ BUILTIN uint4 get_sub_group_le_mask(void) {
     return asBallot(lowerLanes() * 2 + 1);
 }
 BUILTIN uint4 get_sub_group_ge_mask(void) {
-    return asBallot(existingLanes() & ~lowerLanes());
+    return asBallot(possibleLanes() & ~lowerLanes());
 }
 BUILTIN uint4 get_sub_group_gt_mask(void) {
-    return asBallot(existingLanes() & ~lowerLanes() << 1);
+    return asBallot(possibleLanes() & ~lowerLanes() << 1);
 }
 
 #define EXCHANGE(T, name, Operand, lane)                                                                               \

@@ -20,10 +20,7 @@ INLINE uint4 loadFields(Image image, uint order, uint type, int3 at, bool inside
         words = loadWords(texelAddress(image, layout, at), layout.bytes);
     words = layout.widths.x == 32 ? words : layout.widths.x == 16 ? words.xxyy : words.xxxx;
     const uint4 top = words << (32 - layout.widths - layout.shifts);
-    uint4 fields = isSigned(type) ? as_uint4(as_int4(top) >> as_int4(32 - layout.widths)) : top >> (32 - layout.widths);
-    if (order == CLK_RGBx)
-        fields.w = inside ? greatest(layout, type).w : 0;
-    return fields;
+    return isSigned(type) ? as_uint4(as_int4(top) >> as_int4(32 - layout.widths)) : top >> (32 - layout.widths);
 }
 
 /// ((c + 0.055) / 1.055)^2.4 is t^2 * s^0.8 with s = sqrt(t); the polynomial has a relative error of 2^-19.5.

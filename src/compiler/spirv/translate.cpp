@@ -65,7 +65,8 @@ void evenOut(Module& module, bool uniformGroups) {
         // The translator's lifetime markers are often ill-formed, and its annotations mean nothing here.
         if (name.starts_with("llvm.lifetime.") || name.starts_with("llvm.var.annotation"))
             replaceCalls(function, [](CallInst&) { return nullptr; });
-        else if (name.starts_with("llvm.ptr.annotation"))
+        else if (name.starts_with("llvm.ptr.annotation") ||
+                 (name.starts_with("llvm.expect.") && function.getReturnType()->isVectorTy()))
             replaceCalls(function, [](CallInst& call) { return call.getArgOperand(0); });
         else if (function.isDeclaration() && name.starts_with("read_image") && function.arg_size() == 4)
             dropLevelOfDetail(function);

@@ -32,7 +32,7 @@ SpirvTranslator describe(const std::string& path) {
     for (const llvm::StringRef name : {llvm::StringRef(path), file.str()})
         if (!name.rsplit('-').second.getAsInteger(10, release))
             break;
-    return {std::string(file), release >= 19 ? 6U : 4U};
+    return {std::string(file), release >= 19 ? 7U : 4U};
 }
 
 SpirvTranslator findTranslator() {

@@ -117,6 +117,7 @@ TEST(Groups, PartOfASubGroup) {
                       [&](auto group, size_t) { return *std::ranges::find_if(group, positive); }),
            ifPositive("sub_group_ballot_bit_count(sub_group_ballot(1))",
                       [&](auto group, size_t) { return std::ranges::count_if(group, positive); }),
+           {"r = get_max_sub_group_size() - sub_group_ballot_find_msb((uint4)~0u)", [](auto, size_t) { return 1; }},
            {"r = sub_group_clustered_reduce_add(x, 2)", [](auto group, size_t place) {
                 return group[place] + ((place ^ 1) < group.size() ? group[place ^ 1] : 0);
             }}});

@@ -18,6 +18,7 @@ Words module(const std::string& decorations, const std::string& declarations, co
         OpCapability Linkage
         OpCapability Int64
         OpCapability ImageBasic
+        OpCapability Sampled1D
         OpCapability LiteralSampler
         OpMemoryModel Physical64 OpenCL
         OpEntryPoint Kernel %k "k" %ids

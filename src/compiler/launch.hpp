@@ -8,6 +8,16 @@
 
 namespace weft::compiler {
 
+/// The work-items whose id along `axis`, counted within their part of a launch, is in [begin, end).
+struct Slice {
+    unsigned axis = 0;
+    std::uint64_t begin = 0;
+    std::uint64_t end = UINT64_MAX;
+
+    /// A slice starts at a multiple of this and of the local size, so that it cuts no tile and no group.
+    static constexpr std::uint64_t grain = 64;
+};
+
 /// One part of a launch, as far as the choice of a variant goes.
 struct Launch {
     /// A WeftLaunch and the arguments, aligned to 128 bytes. Addresses in it need not be filled in yet.
@@ -16,6 +26,9 @@ struct Launch {
     bool disjoint = false;
     /// The size of the largest buffer or image among the arguments.
     std::uint64_t largestBuffer = UINT64_MAX;
+
+    /// What to run of it. Only a device that shares the host's memory is ever given less than all.
+    Slice slice{};
 
     [[nodiscard]] const WeftLaunch& header() const { return *reinterpret_cast<const WeftLaunch*>(block.data()); }
 };

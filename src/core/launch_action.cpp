@@ -6,11 +6,17 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 namespace weft::core {
 namespace {
 
 using compiler::ArgumentKind;
+
+constexpr std::uint64_t mostSlices = 64;
+constexpr std::uint64_t groupsPerThread = 4;
+/// In nanoseconds. If a slice is over this soon, so is the launch.
+constexpr std::uint64_t shortestSlice = 100'000;
 
 template <typename T>
 void put(std::span<std::byte> block, const compiler::ArgumentInfo& argument, const T& value) {
@@ -36,7 +42,8 @@ bool disjoint(std::span<const Use> uses) {
 
 } // namespace
 
-LaunchAction::LaunchAction(Device& device, const Kernel& kernel, const Range& range) {
+LaunchAction::LaunchAction(Device& device, const Kernel& kernel, const Range& range)
+    : sliceThreads_(device.sharesHostMemory() ? device.info().computeUnits : 0) {
     const Kernel::Entry& entry = kernel.on(device);
     program_ = entry.program;
     variants_ = entry.variants;
@@ -119,11 +126,43 @@ void LaunchAction::issue(Stream& stream) {
     for (const compiler::Launch& part : parts_) {
         // Better code may have been built since the launch was enqueued.
         const Variants::Choice choice = variants_->select(part);
-        if (choice.timed)
+        if (choice.provisional && sliceThreads_ > 0)
+            issueInSlices(stream, choice, part);
+        else if (choice.timed)
             issueTimed(stream, *choice.code, part);
         else
             stream.launch(*choice.code, part);
     }
+}
+
+/// Runs a long launch piece by piece, so that it can change to a tuned variant as soon as there is one.
+void LaunchAction::issueInSlices(Stream& stream, Variants::Choice choice, compiler::Launch part) {
+    const WeftLaunch& header = part.header();
+    const unsigned axis = std::ranges::max_element(header.items) - std::begin(header.items);
+    const std::uint64_t extent = header.items[axis];
+    const std::uint64_t grain = std::lcm<std::uint64_t>(header.local_size[axis], compiler::Slice::grain);
+    // Each slice must keep every thread busy.
+    const std::uint64_t groupItems = std::uint64_t{header.local_size[0]} * header.local_size[1] * header.local_size[2];
+    const std::uint64_t across = header.items[(axis + 1) % 3] * header.items[(axis + 2) % 3];
+    const std::uint64_t thinnest =
+        groupsPerThread * sliceThreads_ * std::max(groupItems, compiler::Slice::grain) / across;
+    const std::uint64_t thickness = (std::max(thinnest, extent / mostSlices) / grain + 1) * grain;
+
+    for (part.slice.axis = axis; choice.provisional && part.slice.begin + 2 * thickness <= extent;) {
+        part.slice.end = part.slice.begin + thickness;
+        const std::uint64_t start = nanoseconds();
+        issueTimed(stream, *choice.code, part);
+        part.slice.begin = part.slice.end;
+        choice = variants_->select(part);
+        if (nanoseconds() - start < shortestSlice)
+            break;
+    }
+    part.slice.end = UINT64_MAX;
+    // A fraction of a launch tells nothing about which tuned variant is faster.
+    if (choice.provisional)
+        issueTimed(stream, *choice.code, part);
+    else
+        stream.launch(*choice.code, part);
 }
 
 void LaunchAction::issueTimed(Stream& stream, const Code& code, const compiler::Launch& part) {

@@ -35,9 +35,12 @@ private:
     std::span<std::byte> newBlock(std::size_t bytes);
     compiler::Launch bind(Device& device, const Kernel& kernel, const compiler::KernelInfo& info,
                           std::span<std::byte> block);
+    void issueInSlices(Stream& stream, Variants::Choice choice, compiler::Launch part);
     void issueTimed(Stream& stream, const Code& code, const compiler::Launch& part);
 
     Ref<DeviceProgram> program_;
+    /// The threads that a slice must occupy, or 0 if the device takes no slices.
+    unsigned sliceThreads_;
     Variants* variants_;
     std::optional<PrintfBuffer> printf_;
 

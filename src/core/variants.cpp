@@ -63,6 +63,8 @@ struct Quick {
     std::optional<Facts> lately;
     std::optional<Facts> always;
     Duration heat{};
+    /// Until a launch has shown otherwise.
+    std::atomic<bool> slow = true;
 };
 
 struct Tuned {
@@ -125,7 +127,7 @@ private:
         }
         for (const auto& quick : quick_.all())
             if (quick->facts.holdFor(launch))
-                return {.code = quick->code, .timed = tunes_};
+                return {.code = quick->code, .timed = tunes_, .provisional = tunes_ && quick->slow};
         return {};
     }
 
@@ -141,6 +143,7 @@ private:
 
         auto quick = std::make_unique<Quick>();
         quick->facts = Facts::of(launch, kernel_->formatOffsets);
+        quick->slow = !kernel_->cooperation.waits;
         quick->facts.disjoint = quick->facts.beyondCache = false;
         if (quick_.all().size() >= formatLimit)
             quick->facts.words.clear();
@@ -190,6 +193,8 @@ private:
     }
 
     void warm(Quick& quick, const Launch& launch, Duration time) {
+        if (launch.slice.end == UINT64_MAX)
+            quick.slow = time >= hotAfter / 2 && !kernel_->cooperation.waits;
         const auto serves = [&](const auto& tuned) { return tuned->record.facts.holdFor(launch); };
         if (std::ranges::any_of(tuned_.all(), serves) || (building_ && underway_.holdFor(launch)))
             return;

@@ -37,6 +37,8 @@ public:
         const Code* code = nullptr;
         /// Whether report() should be told how long the launch took.
         bool timed = false;
+        /// Whether the launch may last so long that better code arrives meanwhile.
+        bool provisional = false;
     };
 
     Variants(std::shared_ptr<const compiler::Executable> program, const compiler::KernelInfo& kernel,

@@ -22,12 +22,12 @@ void Stream::launch(const core::Code& code, const compiler::Launch& launch) {
     const auto runUnits = [&](std::uint64_t begin, std::uint64_t end) {
         Workspace& workspace = Workspace::ofThisThread();
         std::byte* scratch = workspace.scratch(scratchBytes);
-        workspace.run([&] { kernel.run(header, scratch, begin, end); });
+        workspace.run([&] { kernel.run(launch, scratch, begin, end); });
     };
     if (kernel.ordered())
-        core::parallelForInOrder(kernel.units(header), threads_, runUnits);
+        core::parallelForInOrder(kernel.units(launch), threads_, runUnits);
     else
-        core::parallelFor(kernel.units(header), kernel.threads(threads_), runUnits, [&] { kernel.finish(); });
+        core::parallelFor(kernel.units(launch), kernel.threads(threads_), runUnits, [&] { kernel.finish(); });
 }
 
 } // namespace weft::cpu

@@ -34,8 +34,8 @@ bool mixesComponents(Function& body) {
                 shufflesIfSplit += weight * components;
             else if (components == 3)
                 shufflesIfWhole += weight;
-            else if (isa<PHINode>(instruction) && loops.isLoopHeader(&block))
-                shufflesIfSplit += weight * components / 4; // Stands for the spills of many values in flight.
+            else if (components >= 8 || (isa<PHINode>(instruction) && loops.isLoopHeader(&block)))
+                shufflesIfSplit += weight * components / 8; // Stands for the spills of many values in flight.
         }
     }
     return shufflesIfWhole >= shufflesIfSplit;

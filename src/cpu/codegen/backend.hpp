@@ -11,7 +11,7 @@ namespace weft::cpu {
 /// A variant as the CPU runs it. A launch is a row of independent units: groups, or blocks of merged groups.
 class Code : public core::Code {
 public:
-    [[nodiscard]] virtual std::uint64_t units(const WeftLaunch& launch) const = 0;
+    [[nodiscard]] virtual std::uint64_t units(const compiler::Launch& launch) const = 0;
     /// Working memory that each thread needs for this launch: local memory, and private data.
     [[nodiscard]] virtual std::size_t scratchBytes(const WeftLaunch& launch) const = 0;
     /// Whether groups may wait for earlier ones, so that threads must take units singly and in rising order.
@@ -19,8 +19,9 @@ public:
     /// How many of the `available` threads should take part.
     [[nodiscard]] virtual unsigned threads(unsigned available) const = 0;
     /// Runs units [begin, end) in the default floating-point mode, on a stack of at least `kernelStackBytes`.
-    /// `launch` starts the launch block, and `scratch` is aligned to 128 bytes.
-    virtual void run(const WeftLaunch& launch, std::byte* scratch, std::uint64_t begin, std::uint64_t end) const = 0;
+    /// `scratch` is aligned to 128 bytes.
+    virtual void run(const compiler::Launch& launch, std::byte* scratch, std::uint64_t begin,
+                     std::uint64_t end) const = 0;
     /// Publishes what the calling thread's runs have held back. Each thread calls it once it has no more units.
     virtual void finish() const = 0;
 };

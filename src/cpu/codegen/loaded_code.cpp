@@ -12,21 +12,33 @@ constexpr std::size_t padding = compiler::Machine::paddingBytes;
 /// Offsets into private memory are 32-bit.
 constexpr std::uint64_t privateLimit = std::uint64_t{1} << 30;
 
-/// The launch, measured in units.
-struct Grid {
-    Grid(const Schedule& schedule, const WeftLaunch& launch) {
-        const auto extent = [&](unsigned axis) {
-            return schedule.merged ? launch.items[axis] : launch.items[axis] / launch.local_size[axis];
-        };
-        lanes = extent(schedule.step.laneAxis);
-        rows = extent(schedule.step.rowAxis);
-        depth = extent(schedule.depthAxis());
-        across = llvm::divideCeil(lanes, schedule.step.width);
-        down = llvm::divideCeil(rows, schedule.step.rows);
+/// What a launch covers along one axis, in work-items if groups are merged and otherwise in groups.
+struct Reach {
+    Reach(const Schedule& schedule, const compiler::Launch& launch, unsigned axis, unsigned unit) : step(unit) {
+        const compiler::Slice slice = launch.slice.axis == axis ? launch.slice : compiler::Slice{};
+        const std::uint64_t size = schedule.merged ? 1 : launch.header().local_size[axis];
+        begin = slice.begin / size;
+        end = std::min(slice.end, launch.header().items[axis]) / size;
+        units = llvm::divideCeil(end - begin, step);
     }
 
-    std::uint64_t lanes, rows, depth;
-    std::uint64_t across, down;
+    [[nodiscard]] std::uint64_t at(std::uint64_t unit) const { return std::min(end, begin + unit * step); }
+
+    std::uint64_t step;
+    std::uint64_t begin = 0;
+    std::uint64_t end = 0;
+    std::uint64_t units = 0;
+};
+
+struct Grid {
+    Grid(const Schedule& schedule, const compiler::Launch& launch)
+        : lanes(schedule, launch, schedule.step.laneAxis, schedule.step.width),
+          rows(schedule, launch, schedule.step.rowAxis, schedule.step.rows),
+          depth(schedule, launch, schedule.depthAxis(), 1) {}
+
+    Reach lanes;
+    Reach rows;
+    Reach depth;
 };
 
 class LoadedCode : public Code {
@@ -34,9 +46,9 @@ public:
     LoadedCode(const Schedule& schedule, std::string_view object)
         : schedule_(schedule), object_(object, entryName), entry_(reinterpret_cast<Entry*>(object_.entry())) {}
 
-    [[nodiscard]] std::uint64_t units(const WeftLaunch& launch) const override {
+    [[nodiscard]] std::uint64_t units(const compiler::Launch& launch) const override {
         const Grid grid(schedule_, launch);
-        return grid.across * grid.down * grid.depth;
+        return grid.lanes.units * grid.rows.units * grid.depth.units;
     }
 
     [[nodiscard]] std::size_t scratchBytes(const WeftLaunch& launch) const override {
@@ -55,18 +67,19 @@ public:
         return schedule_.fewThreads ? llvm::divideCeil(available, 4) : available;
     }
 
-    void run(const WeftLaunch& launch, std::byte* scratch, std::uint64_t begin, std::uint64_t end) const override {
-        const Grid grid(schedule_, launch);
-        const compiler::Tile& step = schedule_.step;
+    void run(const compiler::Launch& launch, std::byte* scratch, std::uint64_t begin,
+             std::uint64_t end) const override {
+        const auto [lanes, rows, depth] = Grid(schedule_, launch);
         PendingSums* sums = schedule_.defersSums ? &PendingSums::ofThisThread() : nullptr;
         while (begin < end) {
-            const std::uint64_t column = begin % grid.across;
-            const std::uint64_t line = begin / grid.across % grid.down;
-            const std::uint64_t columns = std::min(grid.across - column, end - begin);
-            const std::uint64_t lines = columns < grid.across ? 1 : std::min(grid.down - line, (end - begin) / columns);
-            entry_(&launch, scratch + padding, scratch + privateOffset(launch), sums, column * step.width,
-                   std::min(grid.lanes, (column + columns) * step.width), line * step.rows,
-                   std::min(grid.rows, (line + lines) * step.rows), begin / grid.across / grid.down);
+            const std::uint64_t column = begin % lanes.units;
+            const std::uint64_t line = begin / lanes.units % rows.units;
+            const std::uint64_t columns = std::min(lanes.units - column, end - begin);
+            const std::uint64_t lines =
+                columns < lanes.units ? 1 : std::min(rows.units - line, (end - begin) / columns);
+            entry_(&launch.header(), scratch + padding, scratch + privateOffset(launch.header()), sums,
+                   lanes.at(column), lanes.at(column + columns), rows.at(line), rows.at(line + lines),
+                   depth.at(begin / lanes.units / rows.units));
             begin += columns * lines;
         }
     }

@@ -19,7 +19,7 @@ using namespace llvm;
 using namespace compiler;
 namespace {
 
-constexpr unsigned widestTile = 64;
+constexpr unsigned widestTile = Slice::grain;
 constexpr unsigned tallestTile = 8;
 /// A tile of more than one register may take this many machine instructions, which bounds the time to compile it.
 constexpr double sizeBudget = 5'000;
@@ -33,7 +33,8 @@ std::optional<Tile> forcedTile() {
     const auto forced = forcedTileSetting();
     if (!forced)
         return std::nullopt;
-    return Tile{.width = std::min(bit_floor(forced->lanes * forced->copies), widestTile), .rows = forced->rows};
+    return Tile{.width = std::min(bit_floor(forced->lanes * forced->copies), widestTile),
+                .rows = bit_floor(forced->rows)};
 }
 
 std::uint64_t groupItems(const WeftLaunch& launch) {

@@ -15,6 +15,7 @@ namespace {
 constexpr std::size_t shortLoopBudget = 320;
 constexpr std::size_t requestedBudget = 2'000;
 constexpr std::size_t privateArrayBudget = 8'000;
+constexpr std::size_t stagesBudget = 600;
 constexpr std::size_t quickBudget = 400;
 constexpr std::size_t functionBudget = 30'000;
 /// Larger arrays stay in memory however they are indexed.
@@ -24,6 +25,7 @@ struct Contents {
     std::size_t size = 0;
     bool barrier = false;
     bool indexesPrivateArray = false;
+    bool stages = false;
 };
 
 /// Whether an index into a small private array would be the same for every work-item in each round of `loop`.
@@ -46,6 +48,28 @@ bool indexesPrivateArray(Instruction& instruction, const Loop& loop) {
     return true;
 }
 
+/// Whether a loop's counter doubles or halves and is mixed into ids, as in the stages of an FFT, a scan or a sorting
+/// network. Only once it is a constant can a tile tell which neighbours its lanes pair with.
+bool pairsByStage(const Loop& loop) {
+    SmallSetVector<const Value*, 16> stage;
+    for (const PHINode& phi : loop.getHeader()->phis()) {
+        const auto* next = dyn_cast<BinaryOperator>(phi.getIncomingValueForBlock(loop.getLoopLatch()));
+        if (next && next->isShift() && next->getOperand(0) == &phi && isa<Constant>(next->getOperand(1)))
+            stage.insert(&phi);
+    }
+    for (std::size_t next = 0; next < stage.size(); ++next) {
+        for (const User* user : stage[next]->users()) {
+            const auto* operation = dyn_cast<BinaryOperator>(user);
+            if (isa<PHINode, CastInst>(user) || (operation && any_of(user->operands(), IsaPred<Constant>)))
+                stage.insert(user);
+            else if (operation && operation->getOpcode() != Instruction::Add &&
+                     operation->getOpcode() != Instruction::Sub)
+                return true;
+        }
+    }
+    return false;
+}
+
 Contents contentsOf(const Loop& loop) {
     Contents contents;
     for (BasicBlock* block : loop.blocks()) {
@@ -55,12 +79,15 @@ Contents contentsOf(const Loop& loop) {
             contents.indexesPrivateArray = contents.indexesPrivateArray || indexesPrivateArray(instruction, loop);
         }
     }
+    contents.stages = contents.barrier && loop.getLoopLatch() && pairsByStage(loop);
     return contents;
 }
 
 std::size_t budgetFor(const Loop& loop, const Contents& contents, const Variant& variant) {
     if (contents.indexesPrivateArray)
         return variant.tuned() ? privateArrayBudget : quickBudget;
+    if (contents.stages && variant.tuned())
+        return stagesBudget;
     // On a CPU each copy of a barrier is one more region to generate.
     if (!variant.tuned() || (contents.barrier && !variant.kernel.target.gpu) ||
         getBooleanLoopAttribute(&loop, "llvm.loop.unroll.disable"))
@@ -101,7 +128,7 @@ bool unrollLoops(Function& body, const Variant& variant) {
             continue;
         const Contents contents = contentsOf(*loop);
         const std::size_t size = contents.size * trips;
-        const bool keepsInnerLoops = !loop->isInnermost() && !contents.indexesPrivateArray;
+        const bool keepsInnerLoops = !loop->isInnermost() && !contents.indexesPrivateArray && !contents.stages;
         if (trips > 1 &&
             (keepsInnerLoops || size > budgetFor(*loop, contents, variant) || functionSize + size > functionBudget))
             continue;

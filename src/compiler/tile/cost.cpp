@@ -1,6 +1,5 @@
 #include "compiler/tile/cost.hpp"
 
-#include "compiler/optimize/loop_analyses.hpp"
 #include "compiler/optimize/primitives.hpp"
 #include "compiler/tile/widener.hpp"
 
@@ -26,8 +25,6 @@ constexpr double serialLaneCycles = 6;
 constexpr double mispredictCycles = 8;
 /// About this many instructions can wait for their operands while later tiles' go ahead.
 constexpr double schedulerWindow = 64;
-constexpr double unknownTrips = 32;
-constexpr double tripLimit = 1024;
 
 bool isDivision(const Instruction& instruction) {
     const auto* call = dyn_cast<IntrinsicInst>(&instruction);
@@ -49,8 +46,8 @@ double latencyOf(const Instruction& instruction, const Shapes& shapes) {
 
 class Estimator {
 public:
-    Estimator(const Shapes& shapes, const TripCounts& trips, const Machine& machine)
-        : shapes_(shapes), tree_(shapes.tree()), trips_(trips), machine_(machine), tile_(shapes.tiling().tile) {}
+    Estimator(const Shapes& shapes, const Profile& profile, const Machine& machine)
+        : shapes_(shapes), tree_(shapes.tree()), profile_(profile), machine_(machine), tile_(shapes.tiling().tile) {}
 
     Cost run() {
         DenseMap<const Loop*, SmallVector<const Node*>> levels;
@@ -94,13 +91,15 @@ private:
         if (loads && address.patterned() && address.stride == 0)
             return each + test;
 
-        const double spread = std::abs(spanStep(access, address)) / static_cast<double>(componentsOf(type));
+        const std::optional<Span> span = Span::of(access, shapes_);
         const bool cheapMasks = loads || machine_.maskRegisters || !global;
-        if (spread == 1 || (spread > 1 && cheapMasks)) {
+        if (span && (span->dense() || cheapMasks)) {
             // What a loop reads from a buffer seldom comes from the nearest cache.
             const double distance = global && tree_.loops().getLoopFor(access.getParent()) ? 2.5 : 1;
             const double masking = !masked ? 1 : cheapMasks ? 1.5 : 4;
-            return test + registersFor(type, tile_.width) * spread * (each * distance * masking + (spread > 1 ? 1 : 0));
+            const double shuffles =
+                span->inOrder() ? 0 : std::max(registersFor(span->type(), 1), registersFor(type, tile_.width));
+            return test + registersFor(span->type(), 1) * each * distance * masking + shuffles;
         }
         const bool constantDistances = address.exact() && !masked;
         double lane = constantDistances ? each + vectorCycles : loads ? gatherLaneCycles : scatterLaneCycles;
@@ -127,7 +126,7 @@ private:
             if (branch->isUnconditional())
                 return 0;
             return shape.uniform()
-                       ? 0.5
+                       ? 0.5 + profile_.surprise(*branch->getParent()) * 2 * mispredictCycles
                        : 1 + 3 * vectorCycles * registersFor(branch->getCondition()->getType(), tile_.width);
         }
         if (const auto* update = dyn_cast<AtomicRMWInst>(&instruction))
@@ -149,9 +148,12 @@ private:
             return scalarCycles * (shape.kind == Shape::Likely ? 3 : 1) * (instruction.isIntDivRem() ? 4 : 1);
         if (isa<ExtractElementInst, InsertElementInst>(instruction) && lanes > 1)
             return vectorCycles * registersFor(Type::getInt32Ty(source->getContext()), lanes) * 2.5;
+        const bool rotates = !machine_.maskRegisters && (lanes > 1 || instruction.getType()->isVectorTy()) &&
+                             isa<IntrinsicInst>(instruction) &&
+                             cast<IntrinsicInst>(instruction).getIntrinsicID() == Intrinsic::fshl;
         const bool long64 = instruction.getType()->getScalarSizeInBits() == 64 && !machine_.maskRegisters &&
                             instruction.getOpcode() == Instruction::Mul;
-        return vectorCycles * registers * (instruction.isIntDivRem() || long64 ? 6 : 1);
+        return vectorCycles * registers * (instruction.isIntDivRem() || long64 ? 6 : rotates ? 3 : 1);
     }
 
     /// What one pass through the blocks of a loop, or of the whole body, amounts to.
@@ -176,7 +178,7 @@ private:
             if (node->loop) {
                 // A tile goes round until its slowest work-item is done.
                 const bool ragged = static_cast<bool>(shapes_.divergence(*node->loop));
-                const double trips = trips_.lookup(node->block) * (ragged ? std::pow(tile_.items(), 0.12) : 1);
+                const double trips = profile_.trips(*node->loop) * (ragged ? std::pow(tile_.items(), 0.12) : 1);
                 pass.inner += share * (trips * cyclesOf(node->loop, levels, divergent || ragged) + mispredictCycles);
                 continue;
             }
@@ -201,12 +203,10 @@ private:
         return pass.inner + std::cbrt(work * work * work + stall * stall * stall);
     }
 
-    /// How often a conditional node runs. Where work-items decide for themselves, a tile runs it if any of them does.
+    /// Where work-items decide for themselves, a tile runs a node if any of them does.
     [[nodiscard]] double likelihood(const Node& node) const {
-        if (isRare(node))
-            return 0.01;
-        const bool oneOfTwo = count_if(node.parent->children, [](const Node* child) { return !child->certain; }) > 1;
-        return shapes_.divergence(node) || !oneOfTwo ? 1 : 0.6;
+        const double chance = profile_.chance(node);
+        return shapes_.divergence(node) ? 1 - std::pow(1 - chance, tile_.items()) : chance;
     }
 
     void measureChains(ArrayRef<const Instruction*> order, const Loop* level, Pass& pass) const {
@@ -288,7 +288,7 @@ private:
 
     const Shapes& shapes_;
     const ControlTree& tree_;
-    const TripCounts& trips_;
+    const Profile& profile_;
     const Machine& machine_;
     Tile tile_;
     double size_ = 0;
@@ -296,21 +296,8 @@ private:
 
 } // namespace
 
-TripCounts estimateTripCounts(Function& body) {
-    LoopAnalyses analyses(body);
-    TripCounts trips;
-    for (const Loop* loop : analyses.loops.getLoopsInPreorder()) {
-        const double exact = analyses.evolution.getSmallConstantTripCount(loop);
-        const double most = analyses.evolution.getSmallConstantMaxTripCount(loop);
-        trips[loop->getHeader()] = exact > 0  ? std::min(exact, tripLimit)
-                                   : most > 0 ? std::min(most, unknownTrips)
-                                              : unknownTrips;
-    }
-    return trips;
-}
-
-Cost estimateCost(const Shapes& shapes, const TripCounts& trips, const Machine& machine) {
-    return Estimator(shapes, trips, machine).run();
+Cost estimateCost(const Shapes& shapes, const Profile& profile, const Machine& machine) {
+    return Estimator(shapes, profile, machine).run();
 }
 
 } // namespace weft::compiler

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/tile/profile.hpp"
 #include "compiler/tile/shapes.hpp"
 
 namespace weft::compiler {
@@ -11,11 +12,7 @@ struct Cost {
     double size = 0;
 };
 
-/// How often each loop is expected to go round.
-using TripCounts = llvm::DenseMap<const llvm::BasicBlock*, double>;
-TripCounts estimateTripCounts(llvm::Function& body);
-
 /// Weighs what a larger tile gains, in shared work and hidden latency, against registers spilled and lanes idle.
-Cost estimateCost(const Shapes& shapes, const TripCounts& trips, const Machine& machine);
+Cost estimateCost(const Shapes& shapes, const Profile& profile, const Machine& machine);
 
 } // namespace weft::compiler

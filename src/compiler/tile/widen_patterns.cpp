@@ -63,6 +63,23 @@ Value* Widener::firstLane(const Instruction& instruction, unsigned row) {
     return first;
 }
 
+/// The first lane of a value that Span has seen through, whether or not that lane is active.
+Value* Widener::computeFirst(const Value* value, unsigned row) {
+    if (shapes_.of(value).exact())
+        return firstOf(value, row);
+    const auto& instruction = cast<Instruction>(*value);
+    const auto* disjoint = dyn_cast<PossiblyDisjointInst>(&instruction);
+    if (disjoint && disjoint->isDisjoint())
+        return builder_.CreateAdd(computeFirst(instruction.getOperand(0), row),
+                                  computeFirst(instruction.getOperand(1), row));
+    Instruction* first = copyWith(instruction, [&](const Value* operand) {
+        const Value* narrow = isa<GetElementPtrInst>(instruction) ? narrowIndex(instruction, *operand) : nullptr;
+        return narrow ? builder_.CreateSExt(computeFirst(narrow, row), operand->getType()) : computeFirst(operand, row);
+    });
+    allowAnyOperands(*first);
+    return first;
+}
+
 Value* Widener::lastOf(const Value* value, unsigned row) {
     const std::int64_t span = shapes_.of(value).stride * (width_ - 1);
     Value* first = firstOf(value, row);

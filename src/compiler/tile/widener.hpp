@@ -1,6 +1,7 @@
 // The state that the widen_*.cpp files share.
 #pragma once
 
+#include "compiler/tile/span.hpp"
 #include "compiler/tile/widen.hpp"
 
 #include <llvm/IR/IRBuilder.h>
@@ -70,6 +71,7 @@ private:
     // widen_patterns.cpp
     Row widenPattern(const llvm::Instruction& instruction, unsigned row);
     llvm::Value* firstLane(const llvm::Instruction& instruction, unsigned row);
+    llvm::Value* computeFirst(const llvm::Value* value, unsigned row);
     llvm::Value* testGuess(const llvm::Instruction& instruction, unsigned row, llvm::Value* first, std::int64_t stride);
     llvm::Value* lastOf(const llvm::Value* value, unsigned row);
 
@@ -78,12 +80,12 @@ private:
     llvm::Value* widenLoad(const llvm::LoadInst& load, unsigned row);
     void widenStore(const llvm::StoreInst& store, unsigned row);
     llvm::Value* accessOnce(const llvm::Instruction& access, unsigned row);
-    llvm::Value* loadSpan(const llvm::LoadInst& load, unsigned row, llvm::Value* mask);
-    void storeSpan(const llvm::StoreInst& store, unsigned row, llvm::Value* mask);
+    llvm::Value* loadSpan(const llvm::LoadInst& load, const Span& span, unsigned row, llvm::Value* mask);
+    void storeSpan(const llvm::StoreInst& store, const Span& span, unsigned row, llvm::Value* mask);
     void storeWhole(const llvm::StoreInst& store, llvm::Value* value, llvm::Value* start, llvm::Align align);
     void fetchAhead(const llvm::LoadInst& load, unsigned row);
-    llvm::Value* staysInPage(const llvm::LoadInst& load, unsigned row);
-    llvm::Value* spanStart(const llvm::Instruction& access, unsigned row, llvm::Value* mask);
+    llvm::Value* staysInPage(const llvm::LoadInst& load, const Span& span, unsigned row);
+    llvm::Value* spanStart(const llvm::Instruction& access, const Span& span, unsigned row, llvm::Value* mask);
 
     // widen_gathers.cpp
     Rows accessDownRows(const llvm::Instruction& access);
@@ -158,15 +160,6 @@ private:
     unsigned temporariesInUse_ = 0;
 };
 
-inline unsigned componentsOf(const llvm::Type* type) {
-    const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
-    return vector ? vector->getNumElements() : 1;
-}
-
-inline unsigned elementBytesOf(const llvm::Instruction& access) {
-    return access.getDataLayout().getTypeAllocSize(getLoadStoreType(&access)->getScalarType());
-}
-
 /// Passes on what is known about the memory that `access` touches.
 template <typename Wide>
 Wide* inherit(Wide* wide, const llvm::Instruction& access) {
@@ -175,9 +168,6 @@ Wide* inherit(Wide* wide, const llvm::Instruction& access) {
         wide->copyMetadata(access, {llvm::LLVMContext::MD_invariant_load});
     return wide;
 }
-
-/// How many elements apart the lanes of an access are, if they are close enough for one wide access; else 0.
-std::int64_t spanStep(const llvm::Instruction& access, const Shape& address);
 
 /// Whether the updates of many work-items to one address can be applied as one.
 bool isCombinable(const llvm::AtomicRMWInst& update);

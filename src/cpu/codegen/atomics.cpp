@@ -1,6 +1,7 @@
 // Atomics that need no lock, or fewer locks.
 #include "compiler/optimize/primitives.hpp"
 #include "compiler/optimize/steps.hpp"
+#include "compiler/tile/profile.hpp"
 #include "cpu/codegen/lowering.hpp"
 #include "cpu/codegen/pending_sums.hpp"
 
@@ -14,6 +15,8 @@ using namespace llvm;
 namespace {
 
 constexpr StringLiteral deferrableTag = "weft.deferrable";
+/// About as many plain instructions take as long as one contended lock.
+constexpr double instructionsPerLock = 200;
 
 bool staysWithinGroup(const Instruction& atomic) {
     const auto scope = atomic.getContext().getSyncScopeName(*getAtomicSyncScopeID(&atomic));
@@ -88,11 +91,20 @@ bool markDeferrableSums(Function& body, const compiler::Cooperation& cooperation
     return found;
 }
 
-bool hasLockedAtomics(const Function& body) {
-    return any_of(instructions(body), [](const Instruction& instruction) {
+bool isBoundByLocks(Function& body) {
+    const auto locks = [](const Instruction& instruction) {
         return isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) && !staysWithinGroup(instruction) &&
                !instruction.hasMetadata(deferrableTag);
-    });
+    };
+    if (none_of(instructions(body), locks))
+        return false;
+    compiler::normalizeControl(body);
+    const compiler::ControlTree tree(body);
+    const compiler::Profile profile(tree);
+    double balance = 0;
+    for (const Instruction& instruction : instructions(body))
+        balance += profile.frequency(*instruction.getParent()) * (locks(instruction) ? instructionsPerLock : -1);
+    return balance > 0;
 }
 
 void deferSums(Function& entry, Value* table) {

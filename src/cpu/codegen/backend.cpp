@@ -75,7 +75,8 @@ public:
 
         const bool defersSums = variant.tuned() && markDeferrableSums(*body.function, variant.kernel.cooperation);
         // Where threads may contend, the first rival is the tuned code on fewer of them.
-        const bool contends = hasLockedAtomics(*body.function) && !variant.kernel.cooperation.waits;
+        const bool contends =
+            variant.candidate > 1 && !variant.kernel.cooperation.waits && isBoundByLocks(*body.function);
         const unsigned rank = variant.candidate - std::min(variant.candidate, contends ? 2U : 1U);
         const Regions regions = splitIntoRegions(*body.function, variant.facts, layout);
         std::vector<Plan> plans;

@@ -13,8 +13,8 @@ void relaxGroupAtomics(llvm::Function& entry);
 /// Marks the atomic additions that nothing in the kernel can observe. Returns whether there are any.
 bool markDeferrableSums(llvm::Function& body, const compiler::Cooperation& cooperation);
 
-/// Whether any atomic on global memory is left that must take a lock at once.
-bool hasLockedAtomics(const llvm::Function& body);
+/// Whether atomics that take a lock make up much of the work. May rewrite the body's control flow.
+bool isBoundByLocks(llvm::Function& body);
 
 /// Sends the marked additions to a PendingSums.
 void deferSums(llvm::Function& entry, llvm::Value* table);

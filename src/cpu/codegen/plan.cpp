@@ -43,10 +43,10 @@ std::uint64_t groupItems(const WeftLaunch& launch) {
 
 /// A region's code, in the form for lanes along one axis.
 struct Form {
-    explicit Form(Function& body) : tree(body), trips(estimateTripCounts(body)) {}
+    explicit Form(Function& body) : tree(body), profile(tree) {}
 
     ControlTree tree;
-    TripCounts trips;
+    Profile profile;
 };
 
 /// Whether rows share what a loop reads, or a row's lanes each touch a cache line that the next rows touch too.
@@ -162,16 +162,20 @@ private:
     }
 
     void consider(const Tile& tile, std::vector<std::pair<double, Plan>>& ranked) {
-        const Plan plan = planFor(tile, variant_.tuned());
+        Plan plan = planFor(tile, variant_.tuned());
         const auto lanes = static_cast<double>(extents_.typical[tile.laneAxis]);
         const auto rows = static_cast<double>(extents_.typical[tile.rowAxis]);
         const double filled =
             lanes / static_cast<double>(alignTo(extents_.typical[tile.laneAxis], plan.general.tile.width));
         double cycles = generalCycles(plan.general) / filled;
+        if (const Plan single = planFor({}, false); plan.regular && generalCycles(single.general) < cycles) {
+            cycles = generalCycles(single.general);
+            plan.general.tile.width = 1;
+        }
         if (plan.regular) {
             const Form& form = formFor(tile);
             const Shapes shapes(form.tree, *plan.regular);
-            const Cost cost = estimateCost(shapes, form.trips, machine_);
+            const Cost cost = estimateCost(shapes, form.profile, machine_);
             if (tile.items() > machine_.lanes() && cost.size > sizeBudget)
                 return;
             // An edge that an assumption guards against spoils up to one tile of each row.
@@ -189,7 +193,7 @@ private:
         const Form& form = formFor(tiling.tile);
         const auto [entry, added] = generalCycles_.try_emplace({tiling.tile.width, tiling.tile.laneAxis});
         if (added)
-            entry->second = estimateCost(Shapes(form.tree, tiling), form.trips, machine_).cyclesPerItem;
+            entry->second = estimateCost(Shapes(form.tree, tiling), form.profile, machine_).cyclesPerItem;
         return entry->second;
     }
 

@@ -96,8 +96,44 @@ void checkTransposition(const char* type) {
         << type << ' ' << width << ' ' << height;
 }
 
-TEST(Transformations, Transpositions) {
-    FOR_EACH_SIZE(checkTransposition)
+TEST(Transformations, Transpositions){FOR_EACH_SIZE(checkTransposition)}
+
+TEST(Transformations, LanesInFixedPatterns) {
+    constexpr int items = 1024;
+    const auto in = rng().values<int>(4 * items, -99, 99);
+    for (int round = 0; round < 4 * rounds; ++round) {
+        const int bit = 1 << rng().between(0, 5);
+        const int mix = rng().between(1, 40);
+        const int shift = rng().between(0, 3);
+        const int least = rng().pick({-100, 0});
+        const std::string source = fmt::format(R"(
+            kernel void test(global int* out, global const int* in) {{
+                local int shared[512];
+                int x = get_global_id(0), lid = get_local_id(0), low = lid & {0} - 1;
+                shared[2 * lid - low] = in[(x >> {2}) * 3 + (x & 1)];
+                shared[2 * lid - low + {0}] = in[x ^ {1}];
+                barrier(CLK_LOCAL_MEM_FENCE);
+                if (in[x] > {3})
+                    out[x ^ {1}] = shared[lid | {0}] - shared[(lid ^ {1}) * 2] + in[x & ~{1}];
+            }})",
+                                               bit, mix, shift, least);
+        const auto shared = [&](int group, int place) {
+            const int x = group + (place >> 1 & -bit) + (place & (bit - 1));
+            return place & bit ? in[x ^ mix] : in[(x >> shift) * 3 + (x & 1)];
+        };
+        const auto out = device().buffer<int>(items, 0);
+        device().kernel(source).run({.global = {items}, .local = {256}}, out, device().buffer(in));
+        EXPECT_TRUE(same(out.read(), tabulate<int>(items,
+                                                   [&](int at) {
+                                                       const int x = at ^ mix;
+                                                       const int lid = x % 256;
+                                                       return in[x] > least
+                                                                  ? shared(x - lid, lid | bit) -
+                                                                        shared(x - lid, (lid ^ mix) * 2) + in[x & ~mix]
+                                                                  : 0;
+                                                   })))
+            << source;
+    }
 }
 
 struct Term {

@@ -13,6 +13,8 @@ using namespace llvm;
 namespace {
 
 constexpr std::uint64_t unrolledCopyLimit = 16;
+/// Real kernels overrun their private arrays a little, and get away with it on a stack. So they do here.
+constexpr std::uint64_t overrunBytes = 256;
 
 Value* offsetBy(IRBuilder<>& builder, Value* pointer, Value* offset) {
     return builder.CreateInBoundsPtrAdd(pointer, builder.CreateSExt(offset, builder.getInt64Ty()));
@@ -203,6 +205,8 @@ void PrivateLayout::adoptArrays(Function& function) {
                 expandByElement(*call, unit);
         Interleaver(reserve(bytes, unit, Align(unit)), slots_, unit).rewrite(Uses(*array));
     }
+    if (!arrays.empty())
+        slotBytes_ += overrunBytes;
 }
 
 } // namespace weft::compiler

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 namespace llvm {
 class Instruction;
@@ -60,6 +61,13 @@ struct Derivation {
 /// The shape of an integer or pointer computation with some operand that varies across `width` lanes.
 Derivation deriveStride(const llvm::Instruction& instruction, unsigned width,
                         llvm::function_ref<Shape(const llvm::Value*)> shapeOf);
+
+/// The stride to expect of a choice between two. Against a fixed value, as in a clamp, the strided one usually wins;
+/// against its mirror image, the rising one does.
+std::optional<std::int64_t> usualStride(std::int64_t a, std::int64_t b);
+
+/// The stride to expect once `real` is an integer again, if it is only a strided integer shifted; otherwise 0.
+std::int64_t strideThroughFloats(const llvm::Value& real, llvm::function_ref<Shape(const llvm::Value*)> shapeOf);
 
 /// If `index`, used to address into `pointer`, merely widens a 32-bit value, and the memory is so small that no valid
 /// index is near wrapping, that value. Sign-extending it then gives the right address.

@@ -29,14 +29,11 @@ bool keepsRowsSteady(const Instruction& instruction) {
            (isa<PossiblyDisjointInst>(instruction) && cast<PossiblyDisjointInst>(instruction).isDisjoint());
 }
 
-Shape meet(Shape a, const Shape& b) {
-    if (a.stride != b.stride || !a.patterned() || !b.patterned())
-        return {.kind = Shape::Arbitrary, .byRow = a.byRow || b.byRow};
-    a.kind = std::max(a.kind, b.kind);
-    a.byRow |= b.byRow;
-    a.aligned &= b.aligned;
-    a.period = std::min(a.period, b.period);
-    return a;
+/// Whether the instruction turns a float into an integer.
+bool leavesFloats(const Instruction& instruction) {
+    const auto* call = dyn_cast<IntrinsicInst>(&instruction);
+    return instruction.getType()->isIntegerTy(32) &&
+           (isa<FPToSIInst, FPToUIInst>(instruction) || (call && call->getIntrinsicID() == Intrinsic::fptosi_sat));
 }
 
 } // namespace
@@ -82,6 +79,7 @@ void Shapes::solve() {
     arrivals_.clear();
     loops_.clear();
     assumed_.clear();
+    testedByLane_.clear();
 
     const Function& function = tree_.function();
     const Tile& tile = tiling_.tile;
@@ -160,20 +158,37 @@ Shape Shapes::varying() const {
     return {.kind = Shape::Arbitrary, .byRow = tiling_.tile.rows > 1};
 }
 
-Shape Shapes::join(const PHINode& phi, Axes divergence) const {
+Shape Shapes::join(const PHINode& phi, Axes divergence) {
     std::optional<Shape> joined;
+    bool agree = !divergence.lanes && !isTestedByLane(phi);
     const auto include = [&](const Value* value) {
         // A value further round the loop has no shape yet.
-        if (!isa<UndefValue>(value) && (!isa<Instruction>(value) || shapes_.contains(value)))
-            joined = joined ? meet(*joined, of(value)) : of(value);
+        if (isa<UndefValue>(value) || (isa<Instruction>(value) && !shapes_.contains(value)))
+            return;
+        const Shape other = of(value);
+        Shape& shape = joined ? *joined : joined.emplace(other);
+        const std::optional<std::int64_t> usual = usualStride(shape.stride, other.stride);
+        agree &= shape.stride == other.stride;
+        shape = {.kind = usual ? std::max(shape.kind, other.kind) : Shape::Arbitrary,
+                 .byRow = shape.byRow || other.byRow,
+                 .aligned = shape.aligned && other.aligned,
+                 .stride = usual.value_or(0),
+                 .period = std::min(shape.period, other.period)};
     };
     // Its own earlier shape too, so that shapes only ever lose precision and the iteration ends.
     include(&phi);
     for_each(phi.incoming_values(), include);
 
     Shape shape = joined.value_or(Shape{});
-    if (divergence.lanes)
+    // Code for edges picks an index by branches, and away from the edges all lanes keep the stride.
+    const bool tested = !agree && shape.patterned() && shape.stride != 0 && phi.getType()->isIntegerTy(32);
+    if (tested) {
+        testedByLane_.insert(&phi);
+        shape = {.kind = Shape::Likely, .byRow = shape.byRow, .stride = shape.stride, .period = shape.period};
+    } else if (!agree || !shape.patterned()) {
+        testedByLane_.erase(&phi);
         shape = {.kind = Shape::Arbitrary, .byRow = shape.byRow};
+    }
     shape.byRow |= divergence.rows;
     shape.steadyRows = !shape.byRow;
     return shape;
@@ -203,6 +218,7 @@ std::optional<Shape> Shapes::ofPrimitive(const Instruction& instruction) const {
 
 Shape Shapes::transfer(const Instruction& instruction) {
     guessed_.erase(&instruction);
+    testedByLane_.erase(&instruction);
     if (runsPerItem(instruction))
         return varying();
     if (const std::optional<Shape> shape = ofPrimitive(instruction))
@@ -217,6 +233,11 @@ Shape Shapes::transfer(const Instruction& instruction) {
     Shape shape;
     if (axes.lanes && (instruction.mayReadOrWriteMemory() || wholeGroup_)) {
         shape.kind = Shape::Arbitrary;
+    } else if (axes.lanes && leavesFloats(instruction)) {
+        shape.stride = strideThroughFloats(*instruction.getOperand(0), [&](const Value* v) { return of(v); });
+        shape.kind = shape.stride != 0 ? Shape::Likely : Shape::Arbitrary;
+        if (shape.patterned())
+            testedByLane_.insert(&instruction);
     } else if (axes.lanes) {
         const Derivation derived = deriveStride(instruction, tiling_.tile.width, [&](const Value* v) { return of(v); });
         shape = derived.shape;

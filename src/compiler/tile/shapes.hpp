@@ -27,6 +27,10 @@ public:
     [[nodiscard]] Axes divergence(const llvm::Loop& loop) const { return loops_.lookup(&loop); }
     /// Whether the instruction may break the pattern that its operands keep.
     [[nodiscard]] bool isGuessed(const llvm::Instruction& instruction) const { return guessed_.contains(&instruction); }
+    /// Whether the guess can be tested only by looking at every lane of the result.
+    [[nodiscard]] bool isTestedByLane(const llvm::Instruction& instruction) const {
+        return testedByLane_.contains(&instruction);
+    }
     /// The instructions whose shapes hold only if the test at the start of the tile passes, operands first.
     [[nodiscard]] llvm::ArrayRef<const llvm::Instruction*> assumptions() const { return assumed_.getArrayRef(); }
 
@@ -43,7 +47,7 @@ private:
     bool visit(const ControlTree::Node& node);
     [[nodiscard]] Axes branchAxes(const ControlTree::Node& from, const ControlTree::Node* ancestor) const;
     [[nodiscard]] Shape varying() const;
-    [[nodiscard]] Shape join(const llvm::PHINode& phi, Axes divergence) const;
+    Shape join(const llvm::PHINode& phi, Axes divergence);
     [[nodiscard]] std::optional<Shape> ofPrimitive(const llvm::Instruction& instruction) const;
     Shape transfer(const llvm::Instruction& instruction);
     void speculate(const llvm::Instruction& instruction, Shape& shape);
@@ -56,6 +60,7 @@ private:
     llvm::DenseMap<const ControlTree::Node*, Axes> arrivals_;
     llvm::DenseMap<const llvm::Loop*, Axes> loops_;
     llvm::DenseSet<const llvm::Instruction*> guessed_;
+    llvm::DenseSet<const llvm::Instruction*> testedByLane_;
     /// Those that can be computed at the start of the tile, less any whose assumption would gain nothing.
     llvm::DenseSet<const llvm::Instruction*> assumable_;
     llvm::SetVector<const llvm::Instruction*> assumed_;

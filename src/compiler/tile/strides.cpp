@@ -13,6 +13,8 @@ using namespace llvm;
 using namespace PatternMatch;
 namespace {
 
+constexpr unsigned floatDepth = 6;
+
 /// Strides wrap like the values that they describe.
 using Wrapping = std::uint64_t;
 
@@ -31,6 +33,19 @@ bool isNearlyInBounds(const GEPOperator& step) {
                       next->accumulateConstantOffset(cast<Instruction>(next)->getDataLayout(), offset) &&
                       offset.isSignedIntN(20) && isNearlyInBounds(*next);
            });
+}
+
+/// Whether a step of 1 in one operand of a floating-point operation mostly moves the result by 1.
+bool keepsSlope(const Instruction& operation, unsigned operand) {
+    const auto* call = dyn_cast<IntrinsicInst>(&operation);
+    if (!call)
+        return operation.getOpcode() == Instruction::FAdd || isa<FreezeInst>(operation) ||
+               (operation.getOpcode() == Instruction::FSub && operand == 0);
+    if (call->getIntrinsicID() == Intrinsic::fma)
+        return operand == 2;
+    return is_contained(
+        {Intrinsic::floor, Intrinsic::minnum, Intrinsic::maxnum, Intrinsic::minimumnum, Intrinsic::maximumnum},
+        call->getIntrinsicID());
 }
 
 class Rules {
@@ -235,11 +250,12 @@ private:
                                                                  instruction_.getOpcode() == Instruction::URem);
     }
 
-    /// Between a strided value and a fixed one, as in a clamp, the strided one usually wins.
     bool choice(std::int64_t a, std::int64_t b, bool sameChoiceInAllLanes) {
         if (a == b)
             return sameChoiceInAllLanes ? exactly(a) : probably(a);
-        return (a == 0 || b == 0) && instruction_.getType()->isIntegerTy() && probably(a + b);
+        const std::optional<std::int64_t> usual = usualStride(a, b);
+        return usual && (sameChoiceInAllLanes || a == 0 || b == 0) && instruction_.getType()->isIntegerTy() &&
+               probably(*usual);
     }
 
     bool intrinsic() {
@@ -260,6 +276,27 @@ private:
 
 Derivation deriveStride(const Instruction& instruction, unsigned width, function_ref<Shape(const Value*)> shapeOf) {
     return Rules(instruction, width, shapeOf).derive();
+}
+
+std::optional<std::int64_t> usualStride(std::int64_t a, std::int64_t b) {
+    if (a == 0 || b == 0)
+        return a == 0 ? b : a;
+    return isInt<32>(a) && std::abs(a) == std::abs(b) ? std::optional(std::max(a, b)) : std::nullopt;
+}
+
+std::int64_t strideThroughFloats(const Value& real, function_ref<Shape(const Value*)> shapeOf) {
+    const auto varies = [&](const Value* value) { return shapeOf(value).kind != Shape::Same; };
+    const Value* value = &real;
+    for (unsigned depth = 0; depth < floatDepth && !isa<SIToFPInst, UIToFPInst>(value); ++depth) {
+        const auto* step = dyn_cast<Instruction>(value);
+        if (!step || count_if(step->operands(), varies) != 1)
+            return 0;
+        const Use& source = *find_if(step->operands(), varies);
+        if (!keepsSlope(*step, source.getOperandNo()))
+            return 0;
+        value = source;
+    }
+    return isa<SIToFPInst, UIToFPInst>(value) ? shapeOf(cast<User>(value)->getOperand(0)).stride : 0;
 }
 
 const Value* narrowIndex(const Value& pointer, const Value& index) {

@@ -87,14 +87,10 @@ void Widener::emitLoop(const Node& node, const Mask& mask) {
 }
 
 void Widener::emitBlock(const Node& node, const Mask& mask) {
-    const auto read = [&](Value* variable) -> Value* {
-        return variable ? builder_.CreateLoad(cast<AllocaInst>(variable)->getAllocatedType(), variable) : nullptr;
-    };
     mask_ = mask;
     for (const Instruction& instruction : drop_end(*node.block)) {
         if (const auto* phi = dyn_cast<PHINode>(&instruction))
-            for (const Row& row : phiVariables_.at(phi))
-                values_[phi].push_back({.first = read(row.first), .lanes = read(row.lanes), .holds = read(row.holds)});
+            readPhi(*phi);
         else if (!values_.contains(&instruction))
             widen(instruction);
     }
@@ -182,7 +178,9 @@ void Widener::declareVariables(const Node& node, const Mask& parentMask) {
         return variable;
     };
     for (const PHINode& phi : node.block->phis()) {
-        const Shape shape = shapes_.of(&phi);
+        Shape shape = shapes_.of(&phi);
+        if (shapes_.isTestedByLane(phi))
+            shape.kind = Shape::Arbitrary;
         for (unsigned row = 0; row < (shape.byRow ? rows_ : 1); ++row)
             phiVariables_[&phi].push_back({.first = declare(shape.patterned(), phi.getType()),
                                            .lanes = declare(!shape.exact(), wideType(phi.getType())),
@@ -213,6 +211,16 @@ void Widener::takeEdge(const BasicBlock* from, const BasicBlock* to, const Mask&
     if (left) {
         builder_.CreateBr(loopEnds_.at(left));
         builder_.SetInsertPoint(newBlock("unreached"));
+    }
+}
+
+void Widener::readPhi(const PHINode& phi) {
+    const auto read = [&](Value* variable) -> Value* {
+        return variable ? builder_.CreateLoad(cast<AllocaInst>(variable)->getAllocatedType(), variable) : nullptr;
+    };
+    for (const auto [row, variable] : enumerate(phiVariables_.at(&phi))) {
+        const Row value{.first = read(variable.first), .lanes = read(variable.lanes), .holds = read(variable.holds)};
+        values_[&phi].push_back(shapes_.isTestedByLane(phi) ? testLanes(phi, row, value.lanes) : value);
     }
 }
 

@@ -63,6 +63,14 @@ Value* Widener::firstLane(const Instruction& instruction, unsigned row) {
     return first;
 }
 
+Widener::Row Widener::testLanes(const Instruction& instruction, unsigned row, Value* lanes) {
+    Value* frozen = builder_.CreateFreeze(lanes);
+    Value* first = builder_.CreateExtractElement(frozen, std::uint64_t{0});
+    Value* expected = builder_.CreateAdd(splat(first), steps(first->getType(), shapes_.of(&instruction).stride));
+    Value* strays = both(activeLanes(instruction, row), builder_.CreateICmpNE(frozen, expected));
+    return {.first = first, .lanes = lanes, .holds = builder_.CreateNot(any(strays))};
+}
+
 /// The first lane of a value that Span has seen through, whether or not that lane is active.
 Value* Widener::computeFirst(const Value* value, unsigned row) {
     if (shapes_.of(value).exact())

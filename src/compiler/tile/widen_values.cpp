@@ -45,7 +45,7 @@ Widener::Row Widener::widenRow(const Instruction& instruction, unsigned row) {
     if (!isMovable(instruction) && shape.kind == Shape::Same && isa<LoadInst, StoreInst, CallInst>(instruction))
         return {.first = accessOnce(instruction, row)};
 
-    Row result = shape.patterned() ? widenPattern(instruction, row) : Row{};
+    Row result = shape.patterned() && !shapes_.isTestedByLane(instruction) ? widenPattern(instruction, row) : Row{};
     if (shape.exact())
         return result;
     if (const auto* load = dyn_cast<LoadInst>(&instruction))
@@ -62,7 +62,7 @@ Widener::Row Widener::widenRow(const Instruction& instruction, unsigned row) {
         result.lanes = widenDivision(instruction, row);
     else
         result.lanes = widenElementwise(instruction, row);
-    return result;
+    return shapes_.isTestedByLane(instruction) ? testLanes(instruction, row, result.lanes) : result;
 }
 
 Value* Widener::widenElementwise(const Instruction& instruction, unsigned row) {

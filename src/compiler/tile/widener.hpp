@@ -50,6 +50,7 @@ private:
     void emitDivergentBranch(const Node& node, const llvm::BranchInst& branch, const Mask& mask);
     void declareVariables(const Node& node, const Mask& parentMask);
     void takeEdge(const llvm::BasicBlock* from, const llvm::BasicBlock* to, const Mask& mask);
+    void readPhi(const llvm::PHINode& phi);
     void assign(const llvm::PHINode& phi, const llvm::Value* value, const Mask* blend);
     void testAssumptions();
     void emitAhead(const llvm::Value* value);
@@ -71,6 +72,7 @@ private:
     // widen_patterns.cpp
     Row widenPattern(const llvm::Instruction& instruction, unsigned row);
     llvm::Value* firstLane(const llvm::Instruction& instruction, unsigned row);
+    Row testLanes(const llvm::Instruction& instruction, unsigned row, llvm::Value* lanes);
     llvm::Value* computeFirst(const llvm::Value* value, unsigned row);
     llvm::Value* testGuess(const llvm::Instruction& instruction, unsigned row, llvm::Value* first, std::int64_t stride);
     llvm::Value* lastOf(const llvm::Value* value, unsigned row);

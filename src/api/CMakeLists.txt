@@ -13,6 +13,7 @@ target_link_options(weft PRIVATE -static-libstdc++ -static-libgcc
     LINKER:-Bsymbolic
     # Worker threads may still be running when the host unloads the library.
     LINKER:-z,nodelete
+    LINKER:--wrap=__cxa_atexit
     # The disk cache is keyed on it.
     LINKER:--build-id
     # A smaller table to read when the library is loaded.

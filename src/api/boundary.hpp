@@ -1,12 +1,10 @@
 // The C boundary: handles become objects, and exceptions become error codes.
 #pragma once
 
+#include "api/extensions.hpp"
 #include "core/context.hpp"
 #include "core/object.hpp"
 #include "support/error.hpp"
-
-#include <CL/cl.h>
-#include <CL/cl_ext.h>
 
 #include <algorithm>
 #include <span>

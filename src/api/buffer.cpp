@@ -8,13 +8,20 @@ namespace {
 cl_mem createBuffer(cl_context contextHandle, const cl_mem_properties* properties, cl_mem_flags flags,
                     std::size_t bytes, void* hostPointer) {
     auto& context = as<Context>(contextHandle);
-    auto list = readMemoryProperties(properties);
+    bool exposed = false;
+    auto list = readProperties(properties, CL_INVALID_PROPERTY, [&](cl_mem_properties name, cl_mem_properties value) {
+        exposed = value != CL_FALSE;
+        return name == CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT;
+    });
     checkCreationFlags(flags, hostPointer);
-    require(bytes != 0 && bytes <= context.maxAllocationBytes(), CL_INVALID_BUFFER_SIZE,
-            "a buffer takes from 1 to {} bytes, not {}", context.maxAllocationBytes(), bytes);
+    checkBufferSize(context, bytes);
+    require(!hostPointer || fitsItsAllocation(context, hostPointer, bytes), CL_INVALID_BUFFER_SIZE,
+            "{} bytes go past the end of host_ptr's allocation", bytes);
     const auto buffer =
         make<Memory>(context, CL_MEM_OBJECT_BUFFER, flags == 0 ? CL_MEM_READ_WRITE : flags, bytes, hostPointer);
     buffer->setProperties(std::move(list));
+    if (exposed)
+        buffer->exposeAddresses();
     if (flags & CL_MEM_COPY_HOST_PTR)
         buffer->initialize({}, {addressOf(hostPointer)}, {bytes});
     return publish(buffer);

@@ -13,6 +13,9 @@ constexpr cl_device_atomic_capabilities atomics = CL_DEVICE_ATOMIC_ORDER_RELAXED
                                                   CL_DEVICE_ATOMIC_ORDER_SEQ_CST | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP |
                                                   CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
 
+constexpr cl_device_svm_capabilities allSharing = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
+                                                  CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS;
+
 cl_uint nativeWidth(const DeviceInfo& info, cl_uint elementBytes) {
     return std::clamp(info.vectorBytes / elementBytes, 1U, 16U);
 }
@@ -31,7 +34,7 @@ void answerAbsent(const Device& device, const Reply& reply) {
     case CL_DEVICE_BUILT_IN_KERNELS: return reply.text("");
 
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return reply.nothing();
-    case CL_DEVICE_SVM_CAPABILITIES:
+
     case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:
     case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
     case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES: return reply.as<cl_bitfield>(0);
@@ -74,6 +77,8 @@ void answerMemory(const Device& device, const Reply& reply) {
     case CL_DEVICE_ENDIAN_LITTLE: return reply.as<cl_bool>(CL_TRUE);
     case CL_DEVICE_ERROR_CORRECTION_SUPPORT: return reply.as<cl_bool>(info.errorCorrection);
     case CL_DEVICE_HOST_UNIFIED_MEMORY: return reply.as<cl_bool>(device.sharesHostMemory());
+    case CL_DEVICE_SVM_CAPABILITIES:
+        return reply.as<cl_device_svm_capabilities>(device.sharesHostMemory() ? allSharing : 0);
     case CL_DEVICE_GLOBAL_MEM_SIZE: return reply.as<cl_ulong>(info.globalBytes);
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return reply.as<cl_ulong>(info.maxAllocationBytes);
     case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: return reply.as<cl_device_mem_cache_type>(CL_READ_WRITE_CACHE);
@@ -100,10 +105,10 @@ void answerMemory(const Device& device, const Reply& reply) {
     case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS:
     case CL_DEVICE_MAX_SAMPLERS: return reply.as<cl_uint>(64);
     case CL_DEVICE_IMAGE2D_MAX_WIDTH:
-    case CL_DEVICE_IMAGE2D_MAX_HEIGHT: return reply.as<size_t>(maxImage2DSize);
+    case CL_DEVICE_IMAGE2D_MAX_HEIGHT: return reply.as<size_t>(info.maxImage2DSize);
     case CL_DEVICE_IMAGE3D_MAX_WIDTH:
     case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
-    case CL_DEVICE_IMAGE3D_MAX_DEPTH: return reply.as<size_t>(maxImage3DSize);
+    case CL_DEVICE_IMAGE3D_MAX_DEPTH: return reply.as<size_t>(info.maxImage3DSize);
     case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE: return reply.as<size_t>(maxImageBufferTexels);
     case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: return reply.as<size_t>(maxImageLayers);
     case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:

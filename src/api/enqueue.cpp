@@ -3,13 +3,8 @@
 namespace weft::api {
 
 void Enqueue::readWaitList(cl_uint count, const cl_event* handles) {
-    const auto list = listOf(count, handles, "event_wait_list", CL_INVALID_EVENT_WAIT_LIST);
-    if (count > fewEvents_.size())
-        manyEvents_.resize(count);
-    waitList_ = {manyEvents_.empty() ? fewEvents_.data() : manyEvents_.data(), count};
-    std::ranges::transform(list, waitList_.begin(), [&](cl_event handle) {
-        return &within<Event>(context(), handle, CL_INVALID_EVENT_WAIT_LIST);
-    });
+    for (cl_event handle : listOf(count, handles, "event_wait_list", CL_INVALID_EVENT_WAIT_LIST))
+        waitList_.add(&within<Event>(context(), handle, CL_INVALID_EVENT_WAIT_LIST));
 }
 
 void Enqueue::run(Ref<Command> command) const {

@@ -2,10 +2,7 @@
 
 #include "api/boundary.hpp"
 #include "core/queue.hpp"
-
-#include <array>
-#include <span>
-#include <vector>
+#include "support/small_vector.hpp"
 
 namespace weft::api {
 
@@ -41,9 +38,7 @@ private:
     Queue& queue_;
     cl_event* event_;
     bool blocking_;
-    std::span<Event*> waitList_;
-    std::array<Event*, 8> fewEvents_;
-    std::vector<Event*> manyEvents_;
+    SmallVector<Event*, 8> waitList_;
 };
 
 } // namespace weft::api

@@ -42,14 +42,30 @@ constexpr cl_icd_dispatch makeTable() {
 }
 
 void* extensionFunction(std::string_view name) {
-    const std::pair<std::string_view, void*> functions[] = {
-        {"clIcdGetPlatformIDsKHR", reinterpret_cast<void*>(clIcdGetPlatformIDsKHR)},
+    using Entry = std::pair<std::string_view, void*>;
+#define WEFT_FUNCTION(function) Entry(#function, reinterpret_cast<void*>(function))
+    const Entry functions[] = {
+        WEFT_FUNCTION(clIcdGetPlatformIDsKHR),
         // ocl-icd asks for this one before it has a platform.
-        {"clGetPlatformInfo", reinterpret_cast<void*>(clGetPlatformInfo)},
+        WEFT_FUNCTION(clGetPlatformInfo),
         {"clCreateCommandQueueWithPropertiesKHR", reinterpret_cast<void*>(clCreateCommandQueueWithProperties)},
         {"clCreateProgramWithILKHR", reinterpret_cast<void*>(clCreateProgramWithIL)},
-        {"clGetKernelSuggestedLocalWorkSizeKHR", reinterpret_cast<void*>(clGetKernelSuggestedLocalWorkSizeKHR)},
+        WEFT_FUNCTION(clGetKernelSuggestedLocalWorkSizeKHR),
+        WEFT_FUNCTION(clSetKernelArgDevicePointerEXT),
+        WEFT_FUNCTION(clHostMemAllocINTEL),
+        WEFT_FUNCTION(clDeviceMemAllocINTEL),
+        WEFT_FUNCTION(clSharedMemAllocINTEL),
+        WEFT_FUNCTION(clMemFreeINTEL),
+        WEFT_FUNCTION(clMemBlockingFreeINTEL),
+        WEFT_FUNCTION(clGetMemAllocInfoINTEL),
+        WEFT_FUNCTION(clSetKernelArgMemPointerINTEL),
+        WEFT_FUNCTION(clEnqueueMemFillINTEL),
+        WEFT_FUNCTION(clEnqueueMemsetINTEL),
+        WEFT_FUNCTION(clEnqueueMemcpyINTEL),
+        WEFT_FUNCTION(clEnqueueMigrateMemINTEL),
+        WEFT_FUNCTION(clEnqueueMemAdviseINTEL),
     };
+#undef WEFT_FUNCTION
     for (const auto& [known, function] : functions)
         if (known == name)
             return function;

@@ -8,7 +8,13 @@ namespace weft::api {
 namespace {
 
 /// The largest image of a type; all zero if it is not an image type.
-Coordinates largestImage(cl_mem_object_type type) {
+Coordinates largestImage(const Context& context, cl_mem_object_type type) {
+    std::size_t maxImage2DSize = 0;
+    std::size_t maxImage3DSize = 0;
+    for (const Ref<Device>& device : context.devices()) {
+        maxImage2DSize = std::max(maxImage2DSize, device->info().maxImage2DSize);
+        maxImage3DSize = std::max(maxImage3DSize, device->info().maxImage3DSize);
+    }
     switch (type) {
     case CL_MEM_OBJECT_IMAGE1D: return {maxImage2DSize, 1, 1};
     case CL_MEM_OBJECT_IMAGE1D_BUFFER: return {maxImageBufferTexels, 1, 1};
@@ -21,14 +27,14 @@ Coordinates largestImage(cl_mem_object_type type) {
 }
 
 /// The shape of an image with no padding.
-ImageShape readShape(const cl_image_format* format, const cl_image_desc* description) {
+ImageShape readShape(const Context& context, const cl_image_format* format, const cl_image_desc* description) {
     requirePointer(format, "image_format", CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
     require(texelBytes(*format) != 0, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
             "the order {:#x} and the type {:#x} are not an image format", format->image_channel_order,
             format->image_channel_data_type);
     requirePointer(description, "image_desc", CL_INVALID_IMAGE_DESCRIPTOR);
     ImageShape shape{.type = description->image_type, .format = *format};
-    const Coordinates largest = largestImage(shape.type);
+    const Coordinates largest = largestImage(context, shape.type);
     require(largest[0] != 0, CL_INVALID_IMAGE_DESCRIPTOR, "{:#x} is not an image type", shape.type);
     require(description->num_mip_levels == 0 && description->num_samples == 0, CL_INVALID_IMAGE_DESCRIPTOR,
             "num_mip_levels and num_samples must be zero");
@@ -109,9 +115,10 @@ cl_mem createImage(cl_context contextHandle, const cl_mem_properties* properties
                    const cl_image_format* format, const cl_image_desc* description, void* hostPointer,
                    cl_int badPitch = CL_INVALID_IMAGE_DESCRIPTOR) {
     auto& context = as<Context>(contextHandle);
-    auto list = readMemoryProperties(properties);
+    auto list =
+        readProperties(properties, CL_INVALID_PROPERTY, [](cl_mem_properties, cl_mem_properties) { return false; });
     checkMemoryFlags(flags);
-    const ImageShape packed = readShape(format, description);
+    const ImageShape packed = readShape(context, format, description);
 
     Ref<Image> image;
     if (description->mem_object || packed.type == CL_MEM_OBJECT_IMAGE1D_BUFFER) {
@@ -209,12 +216,12 @@ cl_int clGetImageInfo(cl_mem handle, cl_image_info query, size_t capacity, void*
     return guard(handle, [&] { answer(asImage(as<Memory>(handle)), {query, capacity, value, size}); });
 }
 
-cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags, cl_mem_object_type type, cl_uint capacity,
+cl_int clGetSupportedImageFormats(cl_context handle, cl_mem_flags flags, cl_mem_object_type type, cl_uint capacity,
                                   cl_image_format* formats, cl_uint* count) {
-    return guard(context, [&] {
-        as<Context>(context);
+    return guard(handle, [&] {
+        const auto& context = as<Context>(handle);
         checkMemoryFlags(flags & ~cl_mem_flags{CL_MEM_KERNEL_READ_AND_WRITE});
-        require(largestImage(type)[0] != 0, CL_INVALID_VALUE, "{:#x} is not an image type", type);
+        require(largestImage(context, type)[0] != 0, CL_INVALID_VALUE, "{:#x} is not an image type", type);
         require(!formats || capacity != 0, CL_INVALID_VALUE, "num_entries is zero");
         const auto found = supportedFormats(type);
         if (formats)

@@ -67,6 +67,46 @@ void setArgument(Kernel& kernel, cl_uint index, const ArgumentInfo& parameter, s
     }
 }
 
+void setAddress(Kernel& kernel, cl_uint index, Address address) {
+    const ArgumentInfo& parameter = parameterOf(kernel, index);
+    require(parameter.kind == ArgumentKind::Buffer, CL_INVALID_ARG_VALUE,
+            "argument {} ({}) of {} is not a global or constant pointer", index, parameter.name, kernel.info().name);
+    kernel.setMemory(index, nullptr, address);
+}
+
+void setSharedPointer(Kernel& kernel, cl_uint index, const void* pointer) {
+    checkSharing(kernel.context());
+    setAddress(kernel, index, addressOf(pointer));
+}
+
+std::vector<Address> addressesIn(std::size_t bytes, const void* value) {
+    require(bytes % sizeof(Address) == 0 && (value || bytes == 0), CL_INVALID_VALUE,
+            "param_value is not a list of addresses");
+    const auto* first = static_cast<const Address*>(value);
+    return {first, first + bytes / sizeof(Address)};
+}
+
+/// Kernels can reach all shared memory at all times, so what is said of that is only checked.
+void setExecutionInfo(Kernel& kernel, cl_kernel_exec_info name, std::size_t bytes, const void* value) {
+    switch (name) {
+    case CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT: return kernel.setIndirectAddresses(addressesIn(bytes, value));
+    case CL_KERNEL_EXEC_INFO_SVM_PTRS:
+    case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL:
+        checkSharing(kernel.context());
+        addressesIn(bytes, value);
+        return;
+    case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
+    case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL:
+    case CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL:
+    case CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL:
+        require(value && bytes == sizeof(cl_bool), CL_INVALID_VALUE, "param_value is not a cl_bool");
+        if (*static_cast<const cl_bool*>(value))
+            checkSharing(kernel.context());
+        return;
+    default: fail(CL_INVALID_VALUE, "param_name {:#x} is unknown", name);
+    }
+}
+
 const Kernel::Entry& entryFor(const Kernel& kernel, cl_device_id handle) {
     const auto entries = kernel.entries();
     if (!handle) {
@@ -212,6 +252,22 @@ cl_int clSetKernelArg(cl_kernel handle, cl_uint index, size_t bytes, const void*
             fail(error.code(), "argument {} ({}) of {}: {}", index, parameter.name, kernel.info().name, error.what());
         }
     });
+}
+
+cl_int clSetKernelArgSVMPointer(cl_kernel handle, cl_uint index, const void* pointer) {
+    return guard(handle, [&] { setSharedPointer(as<Kernel>(handle), index, pointer); });
+}
+
+cl_int clSetKernelArgMemPointerINTEL(cl_kernel handle, cl_uint index, const void* pointer) {
+    return guard(handle, [&] { setSharedPointer(as<Kernel>(handle), index, pointer); });
+}
+
+cl_int clSetKernelArgDevicePointerEXT(cl_kernel handle, cl_uint index, cl_mem_device_address_ext address) {
+    return guard(handle, [&] { setAddress(as<Kernel>(handle), index, address); });
+}
+
+cl_int clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t bytes, const void* value) {
+    return guard(handle, [&] { setExecutionInfo(as<Kernel>(handle), name, bytes, value); });
 }
 
 cl_int clGetKernelInfo(cl_kernel handle, cl_kernel_info query, size_t capacity, void* value, size_t* size) {

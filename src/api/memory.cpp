@@ -23,6 +23,19 @@ void checkHostWrites(const Memory& memory) {
             "the memory object's flags forbid the host to write it");
 }
 
+bool usesSharedMemory(const Memory& memory) {
+    const auto region = memory.context().addresses().find(addressOf(memory.hostPointer()));
+    return region && !region->buffer;
+}
+
+std::vector<Address> deviceAddresses(const Memory& memory) {
+    require(memory.exposed(), CL_INVALID_OPERATION, "the buffer was made without CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT");
+    std::vector<Address> addresses;
+    for (const Ref<Device>& device : memory.context().devices())
+        addresses.push_back(memory.address(device.get()));
+    return addresses;
+}
+
 void answer(Memory& memory, const Reply& reply) {
     switch (reply.query()) {
     case CL_MEM_TYPE: return reply.as<cl_mem_object_type>(memory.type());
@@ -34,7 +47,8 @@ void answer(Memory& memory, const Reply& reply) {
     case CL_MEM_CONTEXT: return reply.as<cl_context>(memory.context().handle());
     case CL_MEM_ASSOCIATED_MEMOBJECT: return reply.as<cl_mem>(memory.parent() ? memory.parent()->handle() : nullptr);
     case CL_MEM_OFFSET: return reply.as<size_t>(memory.isBuffer() ? memory.offset() : 0);
-    case CL_MEM_USES_SVM_POINTER: return reply.as<cl_bool>(CL_FALSE);
+    case CL_MEM_USES_SVM_POINTER: return reply.as<cl_bool>(usesSharedMemory(memory));
+    case CL_MEM_DEVICE_ADDRESS_EXT: return reply.list(deviceAddresses(memory));
     case CL_MEM_PROPERTIES: return reply.list(memory.properties());
     default: reply.unknown();
     }
@@ -73,8 +87,14 @@ cl_mem_flags viewFlags(const Memory& parent, cl_mem_flags flags) {
            (parent.flags() & hostMemory);
 }
 
-std::vector<cl_mem_properties> readMemoryProperties(const cl_mem_properties* properties) {
-    return readProperties(properties, CL_INVALID_PROPERTY, [](cl_mem_properties, cl_mem_properties) { return false; });
+void checkBufferSize(const Context& context, std::size_t bytes) {
+    require(bytes != 0 && bytes <= context.maxAllocationBytes(), CL_INVALID_BUFFER_SIZE,
+            "an allocation takes from 1 to {} bytes, not {}", context.maxAllocationBytes(), bytes);
+}
+
+bool fitsItsAllocation(Context& context, const void* start, std::size_t bytes) {
+    const auto region = context.addresses().find(addressOf(start));
+    return !region || bytes <= region->start + region->bytes - addressOf(start);
 }
 
 Memory& asBuffer(const Context& context, cl_mem handle) {

@@ -13,7 +13,12 @@ void checkMemoryFlags(cl_mem_flags flags);
 void checkCreationFlags(cl_mem_flags flags, const void* hostPointer);
 /// The flags of a view of `parent`: its own, which must not allow more, and those that it inherits.
 cl_mem_flags viewFlags(const Memory& parent, cl_mem_flags flags);
-std::vector<cl_mem_properties> readMemoryProperties(const cl_mem_properties* properties);
+void checkBufferSize(const Context& context, std::size_t bytes);
+
+/// Fails unless some device in the context has shared virtual memory.
+void checkSharing(const Context& context);
+/// False if the range starts in a shared allocation and goes past its end.
+bool fitsItsAllocation(Context& context, const void* start, std::size_t bytes);
 
 Memory& asBuffer(const Context& context, cl_mem handle);
 /// Fails unless the range lies within the buffer.

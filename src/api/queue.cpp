@@ -26,7 +26,12 @@ cl_command_queue createQueue(cl_context contextHandle, cl_device_id deviceHandle
         if (name == CL_QUEUE_PROPERTIES)
             flags = value;
         sized = sized || name == CL_QUEUE_SIZE;
-        return name == CL_QUEUE_PROPERTIES || name == CL_QUEUE_SIZE;
+        // Both hints have the same three levels, and neither changes how commands are scheduled.
+        const bool hint = name == CL_QUEUE_PRIORITY_KHR || name == CL_QUEUE_THROTTLE_KHR;
+        require(!hint || value == CL_QUEUE_PRIORITY_HIGH_KHR || value == CL_QUEUE_PRIORITY_MED_KHR ||
+                    value == CL_QUEUE_PRIORITY_LOW_KHR,
+                CL_INVALID_VALUE, "the hint {:#x} is not high, medium or low", value);
+        return name == CL_QUEUE_PROPERTIES || name == CL_QUEUE_SIZE || hint;
     });
     checkQueueFlags(flags);
     require(!sized, CL_INVALID_VALUE, "CL_QUEUE_SIZE is only for on-device queues");

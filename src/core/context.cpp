@@ -1,5 +1,7 @@
 #include "core/context.hpp"
 
+#include "core/queue.hpp"
+
 #include <algorithm>
 
 namespace weft::core {
@@ -26,6 +28,26 @@ cl_ulong Context::maxAllocationBytes() const {
     for (const Ref<Device>& device : devices_)
         bytes = std::max(bytes, device->info().maxAllocationBytes);
     return bytes;
+}
+
+void Context::addQueue(Queue& queue) {
+    const std::scoped_lock lock(queueMutex_);
+    queues_.insert(&queue);
+}
+
+void Context::removeQueue(Queue& queue) {
+    const std::scoped_lock lock(queueMutex_);
+    queues_.erase(&queue);
+}
+
+std::vector<Ref<Queue>> Context::queues() const {
+    std::vector<Ref<Queue>> alive;
+    const std::scoped_lock lock(queueMutex_);
+    alive.reserve(queues_.size());
+    for (Queue* queue : queues_)
+        if (auto held = Ref<Queue>::unlessDying(queue))
+            alive.push_back(std::move(held));
+    return alive;
 }
 
 void Context::report(const std::string& message) const {

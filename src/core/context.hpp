@@ -1,14 +1,19 @@
 #pragma once
 
+#include "core/address_map.hpp"
 #include "core/destructor_callbacks.hpp"
 #include "core/device.hpp"
 #include "core/object.hpp"
 
+#include <mutex>
 #include <span>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 namespace weft::core {
+
+class Queue;
 
 class Context final : public Object<cl_context, CL_INVALID_CONTEXT> {
 public:
@@ -28,6 +33,11 @@ public:
     /// Passes the explanation of an error to the application's callback.
     void report(const std::string& message) const;
 
+    void addQueue(Queue& queue);
+    void removeQueue(Queue& queue);
+    [[nodiscard]] std::vector<Ref<Queue>> queues() const;
+
+    AddressMap& addresses() { return addresses_; }
     DestructorCallbacks<cl_context>& destructorCallbacks() { return destructorCallbacks_; }
 
 private:
@@ -36,6 +46,9 @@ private:
     Notify notify_;
     void* userData_;
     DestructorCallbacks<cl_context> destructorCallbacks_;
+    AddressMap addresses_;
+    mutable std::mutex queueMutex_;
+    std::unordered_set<Queue*> queues_;
 };
 
 /// An object that belongs to a context, and keeps it alive.

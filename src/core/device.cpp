@@ -4,7 +4,19 @@
 #include "core/host_memory.hpp"
 #include "support/error.hpp"
 
+#include <CL/cl_ext.h>
+
 namespace weft::core {
+
+void DeviceInfo::addIdentity(std::string deviceId, std::string driverId) {
+    extensions.push_back({CL_MAKE_VERSION(1, 0, 0), "cl_khr_device_uuid"});
+    (extensionQueries[CL_DEVICE_UUID_KHR] = std::move(deviceId)).resize(CL_UUID_SIZE_KHR);
+    (extensionQueries[CL_DRIVER_UUID_KHR] = std::move(driverId)).resize(CL_UUID_SIZE_KHR);
+    // The rest have a meaning only on Windows.
+    answer(CL_DEVICE_LUID_VALID_KHR, cl_bool{CL_FALSE});
+    answer(CL_DEVICE_LUID_KHR, std::array<cl_uchar, CL_LUID_SIZE_KHR>{});
+    answer(CL_DEVICE_NODE_MASK_KHR, cl_uint{0});
+}
 
 Device::Device(DeviceInfo info, Ref<Device> parent, std::vector<cl_device_partition_property> partition)
     : info_(std::move(info)), parent_(std::move(parent)), partition_(std::move(partition)) {

@@ -43,6 +43,8 @@ struct DeviceInfo {
     cl_ulong constantBytes = 0;
     /// The arguments' share of a launch block.
     std::size_t parameterBytes = 1024;
+    std::size_t maxImage2DSize = 16384;
+    std::size_t maxImage3DSize = 2048;
 
     std::size_t maxGroupSize = 1;
     std::array<std::size_t, 3> maxLocalSize = {1, 1, 1};
@@ -57,6 +59,13 @@ struct DeviceInfo {
     std::map<cl_device_info, std::string> extensionQueries;
     /// Inline PTX and the -cl-nv-* options.
     bool nvidiaDialect = false;
+
+    template <typename T>
+    void answer(cl_device_info query, const T& value) {
+        extensionQueries[query].assign(reinterpret_cast<const char*>(&value), sizeof value);
+    }
+    /// Adds cl_khr_device_uuid. Each id is padded to its 16 bytes.
+    void addIdentity(std::string deviceId, std::string driverId);
 
     static constexpr std::uint64_t noLimit = std::numeric_limits<std::uint64_t>::max();
 };

@@ -12,6 +12,7 @@ constexpr cl_version version3 = CL_MAKE_VERSION(3, 0, 0);
 
 std::span<const cl_name_version> commonExtensions() {
     static constexpr cl_name_version extensions[] = {
+        {CL_MAKE_VERSION(1, 0, 2), "cl_ext_buffer_device_address"},
         {version1, "cl_khr_3d_image_writes"},
         {version1, "cl_khr_byte_addressable_store"},
         {version1, "cl_khr_create_command_queue"},
@@ -29,6 +30,7 @@ std::span<const cl_name_version> commonExtensions() {
         {CL_MAKE_VERSION(2, 0, 0), "cl_khr_integer_dot_product"},
         {version1, "cl_khr_local_int32_base_atomics"},
         {version1, "cl_khr_local_int32_extended_atomics"},
+        {version1, "cl_khr_priority_hints"},
         {version1, "cl_khr_srgb_image_writes"},
         {version1, "cl_khr_subgroup_ballot"},
         {version1, "cl_khr_subgroup_clustered_reduce"},
@@ -39,6 +41,7 @@ std::span<const cl_name_version> commonExtensions() {
         {version1, "cl_khr_subgroup_shuffle"},
         {version1, "cl_khr_subgroup_shuffle_relative"},
         {version1, "cl_khr_suggested_local_work_size"},
+        {version1, "cl_khr_throttle_hints"},
     };
     return extensions;
 }

@@ -26,11 +26,9 @@ inline constexpr std::size_t preferredGroupMultiple = 32;
 inline constexpr std::size_t maxGlobalVariableBytes = std::size_t{64} << 20;
 inline constexpr std::size_t printfBufferBytes = std::size_t{4} << 20;
 
-inline constexpr std::size_t maxImage2DSize = 32768;
-inline constexpr std::size_t maxImage3DSize = 16384;
 /// Kernels index a slice, its padding included, with 31 bits.
 inline constexpr std::size_t maxSliceTexels = (std::size_t{1} << 31) - 1;
 inline constexpr std::size_t maxImageLayers = 2048;
-inline constexpr std::size_t maxImageBufferTexels = std::size_t{1} << 28;
+inline constexpr std::size_t maxImageBufferTexels = std::size_t{1} << 27;
 
 } // namespace weft::core

@@ -20,7 +20,7 @@ bool sameSignature(const compiler::KernelInfo& a, const compiler::KernelInfo& b)
 Kernel::Kernel(Program& program, std::string_view name) : attachment_(program) {
     bool missing = false;
     for (const Ref<Device>& device : program.context().devices()) {
-        const Ref<DeviceProgram> executable = program.executableOn(*device);
+        const Ref<DeviceProgram> executable = program.buildOn(*device)->executable;
         if (const compiler::KernelInfo* found = executable ? executable->find(name) : nullptr)
             entries_.push_back({device.get(), executable, found, &executable->variants(*found)});
         else if (executable)
@@ -40,7 +40,8 @@ Kernel::Kernel(Program& program, std::string_view name) : attachment_(program) {
 }
 
 Kernel::Kernel(const Kernel& other) // NOLINT(bugprone-copy-constructor-init): a clone is an object of its own
-    : attachment_(other.attachment_), entries_(other.entries_), arguments_(other.arguments_), values_(other.values_) {}
+    : attachment_(other.attachment_), entries_(other.entries_), arguments_(other.arguments_), values_(other.values_),
+      indirectAddresses_(other.indirectAddresses_) {}
 
 const Kernel::Entry& Kernel::on(const Device& device) const {
     const auto found = std::ranges::find(entries_, &device, &Entry::device);

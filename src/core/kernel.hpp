@@ -47,6 +47,9 @@ public:
     void setValue(cl_uint index, const void* bytes);
     void setMemory(cl_uint index, Memory* memory, Address pointer = 0);
     void setLocal(cl_uint index, std::size_t bytes);
+    /// Addresses in the buffers that it reaches through pointers that it finds in memory.
+    void setIndirectAddresses(std::vector<Address> addresses) { indirectAddresses_ = std::move(addresses); }
+    [[nodiscard]] std::span<const Address> indirectAddresses() const { return indirectAddresses_; }
 
     [[nodiscard]] std::span<const Argument> arguments() const { return arguments_; }
     [[nodiscard]] const std::byte* value(const Argument& argument) const {
@@ -60,6 +63,7 @@ private:
     std::vector<Entry> entries_;
     std::vector<Argument> arguments_;
     std::vector<std::byte> values_;
+    std::vector<Address> indirectAddresses_;
 };
 
 /// Where a local argument lies when `used` bytes of local memory are taken.

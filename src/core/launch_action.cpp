@@ -1,11 +1,13 @@
 #include "core/launch_action.hpp"
 
 #include "core/image.hpp"
+#include "support/arithmetic.hpp"
 #include "support/clock.hpp"
 #include "support/error.hpp"
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
 #include <numeric>
 
 namespace weft::core {
@@ -23,22 +25,34 @@ void put(std::span<std::byte> block, const compiler::ArgumentInfo& argument, con
     std::memcpy(&block[argument.offset], &value, sizeof value);
 }
 
-/// Whether nothing that is written overlaps anything else. Addresses are compared, not objects: sub-buffers alias, and
-/// so do buffers over the same host memory.
-bool disjoint(std::span<const Use> uses) {
-    const auto addresses = [](const Use& use) {
-        const Address start = use.memory->address(use.device);
-        return ByteRange{start, start + use.memory->bytes()};
-    };
-    for (std::size_t later = 1; later < uses.size(); ++later) {
-        const ByteRange range = addresses(uses[later]);
-        for (const Use& earlier : uses.first(later))
-            if ((earlier.access != Access::Read || uses[later].access != Access::Read) &&
-                addresses(earlier).overlaps(range))
-                return false;
+/// The memory that a launch's arguments point into, by address: sub-buffers alias, and so does shared memory.
+class Footprint {
+public:
+    void add(Address start, std::size_t bytes, bool written) {
+        const ByteRange range{start, cappedSum(start, bytes)};
+        for (const Span& earlier : spans_)
+            disjoint_ = disjoint_ && !((written || earlier.written) && earlier.range.overlaps(range));
+        spans_.add(Span{range, written});
+        largest_ = std::max(largest_, bytes);
     }
-    return true;
-}
+
+    /// For an address of which nothing is known.
+    void addEverything(bool written) { add(0, std::numeric_limits<std::size_t>::max(), written); }
+
+    [[nodiscard]] compiler::Launch launch(std::span<const std::byte> block) const {
+        return {.block = block, .disjoint = disjoint_, .largestBuffer = largest_};
+    }
+
+private:
+    struct Span {
+        ByteRange range;
+        bool written;
+    };
+
+    SmallVector<Span, 16> spans_;
+    bool disjoint_ = true;
+    std::size_t largest_ = 0;
+};
 
 } // namespace
 
@@ -66,38 +80,43 @@ LaunchAction::LaunchAction(Device& device, const Kernel& kernel, const Range& ra
         header->local_bytes = static_cast<WeftU32>(localBytes);
         header->globals = globals;
         header->printf_buffer = printf_ ? printf_->address() : 0;
-        parts_.emplace_back(bound).block = block;
-        variants_->select(parts_.back());
+        compiler::Launch& part = parts_.add(bound);
+        part.block = block;
+        variants_->select(part);
     });
 }
 
 std::span<std::byte> LaunchAction::newBlock(std::size_t bytes) {
-    return {static_cast<std::byte*>(arena_.allocate(bytes, baseAlignment)), bytes};
+    const std::size_t padded = bytes + baseAlignment - 1;
+    std::byte* start = parts_.empty() && padded <= room_.size() ? room_.data() : moreRoom_.emplace_back(padded).data();
+    return {start + -addressOf(start) % baseAlignment, bytes};
 }
 
 /// Writes the arguments into the block, and notes the memory that they use.
 compiler::Launch LaunchAction::bind(Device& device, const Kernel& kernel, const compiler::KernelInfo& info,
                                     std::span<std::byte> block) {
     std::ranges::fill(block.subspan(sizeof(WeftLaunch)), std::byte{0});
-    uses_.reserve(
-        std::ranges::count_if(kernel.arguments(), [](const auto& argument) { return argument.memory != nullptr; }));
-    compiler::Launch launch{.block = block, .largestBuffer = 0};
+    Footprint footprint;
     std::size_t localBytes = info.localBytes;
-    bool plainPointers = false;
 
     for (std::size_t index = 0; index < info.arguments.size(); ++index) {
         const compiler::ArgumentInfo& parameter = info.arguments[index];
         const Kernel::Argument& argument = kernel.arguments()[index];
         require(argument.set, CL_INVALID_KERNEL_ARGS, "argument {} ({}) of {} has not been set", index, parameter.name,
                 info.name);
+        Address address = argument.pointer;
         if (Memory* memory = argument.memory) {
             require(memory->kind == Memory::invalid, CL_INVALID_KERNEL_ARGS, "argument {} ({}) of {} has been released",
                     index, parameter.name, info.name);
-            uses_.emplace_back(*memory, parameter.written ? Access::ReadWrite : Access::Read, &device);
-            launch.largestBuffer = std::max<std::uint64_t>(launch.largestBuffer, memory->bytes());
+            address = memory->address(&device);
+            use(*memory, parameter.written, device);
+            footprint.add(address, memory->bytes(), parameter.written);
+        } else if (address != 0) {
+            if (const auto region = useRegionAt(kernel.context(), address, device))
+                footprint.add(region->start, region->bytes, parameter.written);
+            else
+                footprint.addEverything(parameter.written);
         }
-        const Address address = argument.memory ? argument.memory->address(&device) : argument.pointer;
-        plainPointers = plainPointers || argument.pointer != 0;
         switch (parameter.kind) {
         case ArgumentKind::Value:
         case ArgumentKind::Sampler:
@@ -113,11 +132,21 @@ compiler::Launch LaunchAction::bind(Device& device, const Kernel& kernel, const 
         }
         }
     }
-    // Nothing is known of what lies behind a plain address.
-    launch.disjoint = !plainPointers && disjoint(uses_);
-    if (plainPointers)
-        launch.largestBuffer = std::numeric_limits<std::uint64_t>::max();
-    return launch;
+    for (const Address address : kernel.indirectAddresses())
+        useRegionAt(kernel.context(), address, device);
+    return footprint.launch(block);
+}
+
+void LaunchAction::use(Memory& memory, bool written, Device& device) {
+    // A buffer whose address is known may also be written through a pointer that the kernel finds in memory.
+    uses_.add(memory, written || memory.exposed() ? Access::ReadWrite : Access::Read, &device);
+}
+
+std::optional<Region> LaunchAction::useRegionAt(Context& context, Address address, Device& device) {
+    std::optional<Region> region = context.addresses().find(address);
+    if (region && region->buffer)
+        use(static_cast<Memory&>(*region->buffer), true, device);
+    return region;
 }
 
 void LaunchAction::issue(Stream& stream) {

@@ -4,9 +4,9 @@
 #include "core/kernel.hpp"
 #include "core/printf_buffer.hpp"
 #include "core/range.hpp"
+#include "support/small_vector.hpp"
 
 #include <array>
-#include <memory_resource>
 #include <optional>
 #include <vector>
 
@@ -36,6 +36,8 @@ private:
     compiler::Launch bind(Device& device, const Kernel& kernel, const compiler::KernelInfo& info,
                           std::span<std::byte> block);
     void issueInSlices(Stream& stream, Variants::Choice choice, compiler::Launch part);
+    void use(Memory& memory, bool written, Device& device);
+    std::optional<Region> useRegionAt(Context& context, Address address, Device& device);
     void issueTimed(Stream& stream, const Code& code, const compiler::Launch& part);
 
     Ref<DeviceProgram> program_;
@@ -44,11 +46,11 @@ private:
     Variants* variants_;
     std::optional<PrintfBuffer> printf_;
 
-    /// Room for the block and the lists of a usual launch, which then needs no allocation but the command's own.
-    std::array<std::byte, 640> room_;
-    std::pmr::monotonic_buffer_resource arena_{room_.data(), room_.size(), std::pmr::new_delete_resource()};
-    std::pmr::vector<Use> uses_{&arena_};
-    std::pmr::vector<compiler::Launch> parts_{&arena_};
+    /// A usual launch needs no allocation but the command's own.
+    SmallVector<Use, 6> uses_;
+    SmallVector<compiler::Launch, 1> parts_;
+    std::array<std::byte, 480> room_;
+    std::vector<std::vector<std::byte>> moreRoom_;
     std::vector<Measurement> measurements_;
 };
 

@@ -25,6 +25,8 @@ Memory::Memory(Memory& parent, cl_mem_object_type type, cl_mem_flags flags, std:
       parent_(&parent), storage_(parent.storage_) {}
 
 Memory::~Memory() {
+    for (const Address address : exposedAddresses_)
+        context().addresses().remove(address, *this);
     destructorCallbacks_.call(handle());
 }
 
@@ -44,6 +46,11 @@ void Memory::initialize(const Layout& to, const Layout& from, const Extent& exte
         home->transfer(copy);
     else
         copyOnHost(copy, usableThreads());
+}
+
+void Memory::exposeAddresses() {
+    for (const Ref<Device>& device : context().devices())
+        context().addresses().add(exposedAddresses_.emplace_back(address(device.get())), bytes_, *this);
 }
 
 void Memory::addMapping(const Mapping& mapping) {

@@ -55,6 +55,11 @@ public:
     /// Gives a new object its first contents, at once.
     void initialize(const Layout& to, const Layout& from, const Extent& extent);
 
+    /// Fixes the buffer's address on every device, and lets launches find it by those.
+    void exposeAddresses();
+    /// Whether it, or the buffer that it is a part of, has done so.
+    [[nodiscard]] bool exposed() const { return parent_ ? parent_->exposed() : !exposedAddresses_.empty(); }
+
     void addMapping(const Mapping& mapping);
     std::optional<Mapping> takeMapping(const void* pointer);
     [[nodiscard]] std::size_t mappingCount();
@@ -73,6 +78,7 @@ private:
     Storage& storage_;
 
     std::vector<cl_mem_properties> properties_;
+    std::vector<Address> exposedAddresses_;
     std::mutex mappingMutex_;
     std::vector<Mapping> mappings_;
     DestructorCallbacks<cl_mem> destructorCallbacks_;

@@ -16,7 +16,8 @@ Layout resolve(const Place& place, Device& device) {
 }
 
 Direction directionOf(const Place& to, const Place& from) {
-    if (to.memory && from.memory)
+    // With no object on either side it is shared memory, on a device that works in the host's.
+    if ((to.memory != nullptr) == (from.memory != nullptr))
         return Direction::WithinDevice;
     return to.memory ? Direction::HostToDevice : Direction::DeviceToHost;
 }
@@ -41,7 +42,7 @@ CopyAction::CopyAction(Device& device, const Place& to, const Place& from, const
 }
 
 void CopyAction::start(Stream& stream) {
-    if (copy_.direction == Direction::DeviceToHost && useCount_ == 1) {
+    if (copy_.direction == Direction::DeviceToHost) {
         // A read needs no trip through the device when only the host has the contents.
         const Use& source = uses_[0];
         Storage& storage = source.memory->storage();

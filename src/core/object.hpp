@@ -32,6 +32,13 @@ public:
 
     void retain() const noexcept { counts_.fetch_add(1, std::memory_order_relaxed); }
     void release() const noexcept { drop(1); }
+    /// False if the object is already being destroyed.
+    [[nodiscard]] bool tryRetain() const noexcept {
+        std::uint64_t counts = counts_.load(std::memory_order_relaxed);
+        while (counts != 0 && !counts_.compare_exchange_weak(counts, counts + 1, std::memory_order_relaxed)) {
+        }
+        return counts != 0;
+    }
 
     void retainForUser() const noexcept { counts_.fetch_add(oneUser, std::memory_order_relaxed); }
     void releaseForUser() const noexcept { drop(oneUser); }
@@ -84,6 +91,8 @@ public:
         ref.object_ = object;
         return ref;
     }
+    /// For an object found in a list that it leaves in its destructor.
+    static Ref unlessDying(T* object) noexcept { return adopt(object->tryRetain() ? object : nullptr); }
     /// Gives up the reference without releasing it.
     T* detach() noexcept { return std::exchange(object_, nullptr); }
 

@@ -88,7 +88,10 @@ bool Program::has(const Device& device) const {
 
 std::shared_ptr<const Build> Program::buildOn(const Device& device) const {
     const std::scoped_lock lock(mutex_);
-    return builds_[indexOf(device)];
+    for (const Device* whole = &device; whole; whole = whole->parent())
+        if (has(*whole) && (builds_[indexOf(*whole)]->status != CL_BUILD_NONE || origin_ == Origin::Binary))
+            return builds_[indexOf(*whole)];
+    return std::make_shared<const Build>();
 }
 
 void Program::setBuild(const Device& device, std::shared_ptr<const Build> build) {
@@ -96,17 +99,9 @@ void Program::setBuild(const Device& device, std::shared_ptr<const Build> build)
     builds_[indexOf(device)].swap(build);
 }
 
-Ref<DeviceProgram> Program::executableOn(const Device& device) const {
-    for (const Device* whole = &device; whole; whole = whole->parent())
-        if (has(*whole))
-            if (Ref<DeviceProgram> executable = buildOn(*whole)->executable)
-                return executable;
-    return {};
-}
-
 Ref<DeviceProgram> Program::anyExecutable() const {
     for (const Device* device : devices_)
-        if (Ref<DeviceProgram> executable = executableOn(*device))
+        if (Ref<DeviceProgram> executable = buildOn(*device)->executable)
             return executable;
     fail(CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built into an executable");
 }
@@ -204,7 +199,7 @@ void Program::link(std::span<Program* const> inputs, const std::string& options)
     for (Device* device : devices_) {
         auto& found = objects[indexOf(*device)];
         for (const Program* input : inputs)
-            if (auto build = input->has(*device) ? input->buildOn(*device) : nullptr; build && linkable(*build))
+            if (auto build = input->buildOn(*device); linkable(*build))
                 found.push_back(std::move(build));
         require(found.empty() || found.size() == inputs.size(), CL_INVALID_OPERATION,
                 "only {} of the {} programs are compiled objects or libraries for {}", found.size(), inputs.size(),

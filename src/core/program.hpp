@@ -43,10 +43,8 @@ public:
     [[nodiscard]] std::span<Device* const> devices() const { return devices_; }
     [[nodiscard]] bool has(const Device& device) const;
 
-    /// `device` must be one of the program's.
+    /// The device's build, or else that of the nearest device that it is a part of, or else an empty one.
     [[nodiscard]] std::shared_ptr<const Build> buildOn(const Device& device) const;
-    /// The device's executable, or else that of the nearest device that it is a part of. Null if there is none.
-    [[nodiscard]] Ref<DeviceProgram> executableOn(const Device& device) const;
     /// Throws CL_INVALID_PROGRAM_EXECUTABLE.
     [[nodiscard]] Ref<DeviceProgram> anyExecutable() const;
 

@@ -11,9 +11,12 @@ Queue::Queue(Context& context, Device& device, cl_command_queue_properties flags
              std::vector<cl_queue_properties> properties)
     : ContextObject(context), device_(&device), flags_(flags), properties_(std::move(properties)) {
     addLanes();
+    context.addQueue(*this);
 }
 
-Queue::~Queue() = default;
+Queue::~Queue() {
+    context().removeQueue(*this);
+}
 
 void Queue::addLanes() {
     // A device that works asynchronously overlaps the commands of one stream well enough.

@@ -4,10 +4,25 @@
 #include "cpu/codegen/backend.hpp"
 #include "cpu/processor.hpp"
 #include "cpu/stream.hpp"
+#include "support/digest.hpp"
 #include "support/machine.hpp"
+
+#include <CL/cl_ext.h>
 
 namespace weft::cpu {
 namespace {
+
+void addExtensions(core::DeviceInfo& info) {
+    // Every kind of unified allocation is plain memory here, so each has every capability.
+    const cl_device_unified_shared_memory_capabilities_intel everything =
+        CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL |
+        CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL;
+    info.extensions.push_back({CL_MAKE_VERSION(1, 1, 0), "cl_intel_unified_shared_memory"});
+    for (cl_device_info query = CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL;
+         query <= CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL; ++query)
+        info.answer(query, everything);
+    info.addIdentity(digest(info.vendor + info.name), "Weft on the CPU");
+}
 
 core::DeviceInfo describe() {
     const Processor processor = identifyProcessor();
@@ -29,6 +44,7 @@ core::DeviceInfo describe() {
 
     info.maxGroupSize = 4096;
     info.maxLocalSize = {4096, 4096, 4096};
+    addExtensions(info);
     return info;
 }
 

@@ -10,13 +10,13 @@ namespace {
 
 constexpr std::size_t digestBytes = sizeof(XXH128_canonical_t);
 
+} // namespace
+
 std::string digest(std::string_view bytes) {
     XXH128_canonical_t canonical;
     XXH128_canonicalFromHash(&canonical, XXH3_128bits(bytes.data(), bytes.size()));
     return {reinterpret_cast<const char*>(canonical.digest), digestBytes};
 }
-
-} // namespace
 
 std::string hexDigest(std::string_view bytes) {
     const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());

@@ -7,10 +7,13 @@
 
 namespace weft {
 
+/// The digest as 16 bytes, most significant first.
+std::string digest(std::string_view bytes);
+
 /// The digest as 32 hexadecimal digits.
 std::string hexDigest(std::string_view bytes);
 
-/// `bytes`, followed by their digest as 16 bytes, most significant first.
+/// `bytes`, followed by their digest.
 std::string seal(std::string bytes);
 
 /// What was sealed, unless it has been altered or cut short.

@@ -38,6 +38,8 @@ public:
         }
         scopes_.insert(scopeNamed(body.getContext(), "local"));
         scopes_.insert(scopeNamed(body.getContext(), "private"));
+        writesIndirectly_ = any_of(instructions(body),
+                                   [&](Instruction& instruction) { return writesThroughFoundPointer(instruction); });
     }
 
     void mark(Instruction& instruction) {
@@ -51,7 +53,7 @@ public:
         SmallVector<const Value*> objects;
         getUnderlyingObjects(pointer, objects, nullptr, /*MaxLookup=*/0);
         SmallSetVector<Metadata*, 4> own;
-        bool readOnly = variant_.facts.disjoint;
+        bool readOnly = variant_.facts.disjoint && !writesIndirectly_;
         for (const Value* object : objects) {
             const ArgumentInfo* argument = argumentAt(*object);
             if (!argument && object != body_.getArg(LocalMemory))
@@ -68,6 +70,19 @@ public:
     }
 
 private:
+    /// With shared memory, a pointer that was found in memory may lead into an argument that is otherwise only read.
+    bool writesThroughFoundPointer(Instruction& instruction) const {
+        if (!instruction.mayWriteToMemory() || isa<LoadInst>(instruction))
+            return false;
+        SmallVector<const Value*> objects;
+        const Value* target = accessedPointer(instruction);
+        for (const Value* operand : instruction.operand_values())
+            if (target ? operand == target : operand->getType()->isPointerTy())
+                getUnderlyingObjects(operand, objects, nullptr, /*MaxLookup=*/0);
+        return any_of(objects,
+                      [&](const Value* object) { return isa<LoadInst, IntToPtrInst>(object) && !argumentAt(*object); });
+    }
+
     /// The argument whose memory starts at `object`.
     const ArgumentInfo* argumentAt(const Value& object) const {
         const auto* load = dyn_cast<LoadInst>(isa<IntToPtrInst>(object) ? cast<User>(object).getOperand(0) : &object);
@@ -87,6 +102,7 @@ private:
     const Variant& variant_;
     DenseMap<std::uint32_t, const ArgumentInfo*> arguments_;
     SmallSetVector<Metadata*, 8> scopes_;
+    bool writesIndirectly_ = false;
 };
 
 } // namespace

@@ -1,0 +1,284 @@
+// Shared virtual memory and cl_intel_unified_shared_memory. Devices that work in the host's memory have both in full,
+// as every kind of allocation is then plain memory.
+#include "api/memory.hpp"
+#include "api/reply.hpp"
+#include "core/memory_actions.hpp"
+#include "support/arithmetic.hpp"
+
+#include <bit>
+
+namespace weft::api {
+namespace {
+
+/// A huge page. The specifications stop at the largest type, but programs ask for pages.
+constexpr std::size_t maxAlignment = std::size_t{2} << 20;
+
+Context& sharingContext(cl_context handle) {
+    auto& context = as<Context>(handle);
+    checkSharing(context);
+    return context;
+}
+
+Device& sharingDevice(const Context& context, cl_device_id handle) {
+    auto& device = as<Device>(handle);
+    require(context.has(device), CL_INVALID_DEVICE, "the device is not in the context");
+    require(device.sharesHostMemory(), CL_INVALID_OPERATION, "the device has no shared memory");
+    return device;
+}
+
+/// As Enqueue, on a device that has shared memory.
+struct SharedEnqueue : Enqueue {
+    SharedEnqueue(cl_command_queue queue, cl_uint waitCount, const cl_event* waitList, cl_event* event,
+                  cl_bool blocking = CL_FALSE)
+        : Enqueue(queue, waitCount, waitList, event, blocking) {
+        sharingDevice(context(), device().handle());
+    }
+
+    void copy(cl_command_type type, void* to, const void* from, std::size_t bytes) const {
+        const auto range = [&](const void* start) {
+            return ByteRange{addressOf(start), cappedSum(addressOf(start), bytes)};
+        };
+        if (bytes == 0)
+            return mark(type);
+        requirePointer(to, "dst_ptr");
+        requirePointer(from, "src_ptr");
+        require(!range(to).overlaps(range(from)), CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
+        submit<CopyAction>(type, device(), onHost(to), onHost(from), Extent{bytes});
+    }
+
+    void fill(cl_command_type type, void* to, const void* pattern, std::size_t patternBytes, std::size_t bytes) const {
+        const auto checked = fillPattern(pattern, patternBytes, addressOf(to), bytes);
+        if (bytes == 0)
+            return mark(type);
+        submit<FillAction>(type, device(), onHost(to), Extent{bytes}, checked);
+    }
+};
+
+void* allocate(Context& context, const Region& region, cl_uint alignment) {
+    require(alignment == 0 || (std::has_single_bit(alignment) && alignment <= maxAlignment), CL_INVALID_VALUE,
+            "the alignment {} is not a power of two up to {}", alignment, maxAlignment);
+    checkBufferSize(context, region.bytes);
+    return pointerTo(context.addresses().allocate(region, alignment));
+}
+
+void* allocateUnified(Context& context, Device* device, cl_uint type, const cl_mem_properties_intel* properties,
+                      std::size_t bytes, cl_uint alignment) {
+    Region region{.bytes = bytes, .unifiedType = type, .device = device};
+    readProperties(properties, CL_INVALID_PROPERTY, [&](cl_mem_properties_intel name, cl_mem_properties_intel value) {
+        region.unifiedFlags = value;
+        return name == CL_MEM_ALLOC_FLAGS_INTEL;
+    });
+    const cl_bitfield placement = region.unifiedFlags & ~cl_bitfield{CL_MEM_ALLOC_WRITE_COMBINED_INTEL};
+    const bool placed = placement == CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL ||
+                        placement == CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL;
+    require(placement == 0 || (placed && type == CL_MEM_TYPE_SHARED_INTEL), CL_INVALID_PROPERTY,
+            "the flags {:#x} do not suit this kind of allocation", region.unifiedFlags);
+    return allocate(context, region, alignment);
+}
+
+void freeShared(Context& context, void* pointer) {
+    require(!pointer || context.addresses().free(addressOf(pointer)), CL_INVALID_VALUE,
+            "{} is not the start of an allocation in this context", pointer);
+}
+
+void answer(const Region& region, const Reply& reply) {
+    switch (reply.query()) {
+    case CL_MEM_ALLOC_TYPE_INTEL: return reply.as<cl_unified_shared_memory_type_intel>(region.unifiedType);
+    case CL_MEM_ALLOC_BASE_PTR_INTEL: return reply.as<void*>(pointerTo(region.start));
+    case CL_MEM_ALLOC_SIZE_INTEL: return reply.as<size_t>(region.bytes);
+    case CL_MEM_ALLOC_DEVICE_INTEL: return reply.as<cl_device_id>(region.device ? region.device->handle() : nullptr);
+    case CL_MEM_ALLOC_FLAGS_INTEL: return reply.as<cl_mem_alloc_flags_intel>(region.unifiedFlags);
+    default: reply.unknown();
+    }
+}
+
+} // namespace
+
+void checkSharing(const Context& context) {
+    require(std::ranges::any_of(context.devices(), &Device::sharesHostMemory), CL_INVALID_OPERATION,
+            "no device in the context has shared memory");
+}
+
+extern "C" {
+
+void* clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t bytes, cl_uint alignment) {
+    return guard(handle, nullptr, [&] {
+        Context& context = sharingContext(handle);
+        const cl_svm_mem_flags access = flags & (CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY);
+        const cl_svm_mem_flags grain = flags & ~access;
+        require(std::popcount(access) <= 1 &&
+                    (grain == 0 || (grain & ~cl_svm_mem_flags{CL_MEM_SVM_ATOMICS}) == CL_MEM_SVM_FINE_GRAIN_BUFFER),
+                CL_INVALID_VALUE, "{:#x} is not a valid set of flags for shared memory", flags);
+        return allocate(context, {.bytes = bytes}, alignment);
+    });
+}
+
+void clSVMFree(cl_context handle, void* pointer) {
+    guard(handle, [&] { freeShared(as<Context>(handle), pointer); });
+}
+
+cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void* pointers[],
+                        void(CL_CALLBACK* callback)(cl_command_queue, cl_uint, void*[], void*), void* userData,
+                        cl_uint waitCount, const cl_event* waitList, cl_event* event) {
+    return guard(queue, [&] {
+        const SharedEnqueue enqueue(queue, waitCount, waitList, event);
+        const auto list = listOf(count, pointers, "svm_pointers");
+        auto freeAll = [=, &context = enqueue.context(), copy = std::vector(list.begin(), list.end())]() mutable {
+            if (callback)
+                callback(queue, count, copy.data(), userData);
+            else
+                for (void* pointer : copy)
+                    context.addresses().free(addressOf(pointer));
+        };
+        enqueue.submit<CallAction>(CL_COMMAND_SVM_FREE, std::vector<Use>(), std::move(freeAll));
+    });
+}
+
+cl_int clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool blocking, void* to, const void* from, size_t bytes,
+                          cl_uint waitCount, const cl_event* waitList, cl_event* event) {
+    return guard(queue, [&] {
+        const SharedEnqueue enqueue(queue, waitCount, waitList, event, blocking);
+        requirePointer(to, "dst_ptr");
+        requirePointer(from, "src_ptr");
+        enqueue.copy(CL_COMMAND_SVM_MEMCPY, to, from, bytes);
+    });
+}
+
+cl_int clEnqueueSVMMemFill(cl_command_queue queue, void* to, const void* pattern, size_t patternBytes, size_t bytes,
+                           cl_uint waitCount, const cl_event* waitList, cl_event* event) {
+    return guard(queue, [&] {
+        const SharedEnqueue enqueue(queue, waitCount, waitList, event);
+        requirePointer(to, "svm_ptr");
+        enqueue.fill(CL_COMMAND_SVM_MEMFILL, to, pattern, patternBytes, bytes);
+    });
+}
+
+cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, void* pointer, size_t bytes,
+                       cl_uint waitCount, const cl_event* waitList, cl_event* event) {
+    return guard(queue, [&] {
+        const SharedEnqueue enqueue(queue, waitCount, waitList, event, blocking);
+        requirePointer(pointer, "svm_ptr");
+        require(bytes != 0, CL_INVALID_VALUE, "the range to map is empty");
+        mapAccess(flags);
+        enqueue.mark(CL_COMMAND_SVM_MAP);
+    });
+}
+
+cl_int clEnqueueSVMUnmap(cl_command_queue queue, void* pointer, cl_uint waitCount, const cl_event* waitList,
+                         cl_event* event) {
+    return guard(queue, [&] {
+        const SharedEnqueue enqueue(queue, waitCount, waitList, event);
+        requirePointer(pointer, "svm_ptr");
+        enqueue.mark(CL_COMMAND_SVM_UNMAP);
+    });
+}
+
+cl_int clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint count, const void** pointers, const size_t* sizes,
+                              cl_mem_migration_flags flags, cl_uint waitCount, const cl_event* waitList,
+                              cl_event* event) {
+    return guard(queue, [&] {
+        const SharedEnqueue enqueue(queue, waitCount, waitList, event);
+        nonEmptyListOf(count, pointers, "svm_pointers");
+        checkMigrationFlags(flags);
+        for (cl_uint index = 0; index < count; ++index) {
+            requirePointer(pointers[index], "an entry of svm_pointers");
+            require(fitsItsAllocation(enqueue.context(), pointers[index], sizes ? sizes[index] : 0), CL_INVALID_VALUE,
+                    "range {} goes past the end of its allocation", index);
+        }
+        enqueue.mark(CL_COMMAND_SVM_MIGRATE_MEM);
+    });
+}
+
+void* clHostMemAllocINTEL(cl_context handle, const cl_mem_properties_intel* properties, size_t bytes, cl_uint alignment,
+                          cl_int* status) {
+    return guard(handle, status, [&] {
+        return allocateUnified(sharingContext(handle), nullptr, CL_MEM_TYPE_HOST_INTEL, properties, bytes, alignment);
+    });
+}
+
+void* clDeviceMemAllocINTEL(cl_context handle, cl_device_id device, const cl_mem_properties_intel* properties,
+                            size_t bytes, cl_uint alignment, cl_int* status) {
+    return guard(handle, status, [&] {
+        auto& context = as<Context>(handle);
+        return allocateUnified(context, &sharingDevice(context, device), CL_MEM_TYPE_DEVICE_INTEL, properties, bytes,
+                               alignment);
+    });
+}
+
+void* clSharedMemAllocINTEL(cl_context handle, cl_device_id device, const cl_mem_properties_intel* properties,
+                            size_t bytes, cl_uint alignment, cl_int* status) {
+    return guard(handle, status, [&] {
+        Context& context = sharingContext(handle);
+        return allocateUnified(context, device ? &sharingDevice(context, device) : nullptr, CL_MEM_TYPE_SHARED_INTEL,
+                               properties, bytes, alignment);
+    });
+}
+
+cl_int clMemFreeINTEL(cl_context handle, void* pointer) {
+    return guard(handle, [&] { freeShared(as<Context>(handle), pointer); });
+}
+
+cl_int clMemBlockingFreeINTEL(cl_context handle, void* pointer) {
+    return guard(handle, [&] {
+        auto& context = as<Context>(handle);
+        // Any kernel may reach any allocation.
+        if (pointer)
+            for (const Ref<Queue>& queue : context.queues())
+                queue->finish();
+        freeShared(context, pointer);
+    });
+}
+
+cl_int clGetMemAllocInfoINTEL(cl_context handle, const void* pointer, cl_mem_info_intel query, size_t capacity,
+                              void* value, size_t* size) {
+    return guard(handle, [&] {
+        const auto region = as<Context>(handle).addresses().find(addressOf(pointer));
+        answer(region && region->unifiedType != 0 ? *region : Region{.unifiedType = CL_MEM_TYPE_UNKNOWN_INTEL},
+               {query, capacity, value, size});
+    });
+}
+
+cl_int clEnqueueMemFillINTEL(cl_command_queue queue, void* to, const void* pattern, size_t patternBytes, size_t bytes,
+                             cl_uint waitCount, const cl_event* waitList, cl_event* event) {
+    return guard(queue, [&] {
+        SharedEnqueue(queue, waitCount, waitList, event)
+            .fill(CL_COMMAND_MEMFILL_INTEL, to, pattern, patternBytes, bytes);
+    });
+}
+
+cl_int clEnqueueMemsetINTEL(cl_command_queue queue, void* to, cl_int value, size_t bytes, cl_uint waitCount,
+                            const cl_event* waitList, cl_event* event) {
+    const auto pattern = static_cast<cl_uchar>(value);
+    return clEnqueueMemFillINTEL(queue, to, &pattern, sizeof pattern, bytes, waitCount, waitList, event);
+}
+
+cl_int clEnqueueMemcpyINTEL(cl_command_queue queue, cl_bool blocking, void* to, const void* from, size_t bytes,
+                            cl_uint waitCount, const cl_event* waitList, cl_event* event) {
+    return guard(queue, [&] {
+        SharedEnqueue(queue, waitCount, waitList, event, blocking).copy(CL_COMMAND_MEMCPY_INTEL, to, from, bytes);
+    });
+}
+
+cl_int clEnqueueMigrateMemINTEL(cl_command_queue queue, const void* /*pointer*/, size_t /*bytes*/,
+                                cl_mem_migration_flags flags, cl_uint waitCount, const cl_event* waitList,
+                                cl_event* event) {
+    return guard(queue, [&] {
+        const SharedEnqueue enqueue(queue, waitCount, waitList, event);
+        checkMigrationFlags(flags);
+        enqueue.mark(CL_COMMAND_MIGRATEMEM_INTEL);
+    });
+}
+
+cl_int clEnqueueMemAdviseINTEL(cl_command_queue queue, const void* /*pointer*/, size_t /*bytes*/,
+                               cl_mem_advice_intel advice, cl_uint waitCount, const cl_event* waitList,
+                               cl_event* event) {
+    return guard(queue, [&] {
+        const SharedEnqueue enqueue(queue, waitCount, waitList, event);
+        require(advice == 0, CL_INVALID_VALUE, "the advice {:#x} is unknown", advice);
+        enqueue.mark(CL_COMMAND_MEMADVISE_INTEL);
+    });
+}
+
+} // extern "C"
+
+} // namespace weft::api

@@ -1,0 +1,60 @@
+#include "core/address_map.hpp"
+
+#include "core/host_memory.hpp"
+#include "support/arithmetic.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+namespace weft::core {
+
+Address AddressMap::allocate(Region region, std::size_t alignment) {
+    alignment = std::max(alignment, baseAlignment);
+    Allocation allocation = hostHeap().allocate(region.bytes + (alignment - baseAlignment));
+    const Address start = region.start = roundUp(allocation.address(), alignment);
+    const std::scoped_lock lock(mutex_);
+    entries_.insert_or_assign(start, Entry{std::move(region), std::move(allocation)});
+    return start;
+}
+
+bool AddressMap::free(Address address) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = entries_.find(address);
+    if (found == entries_.end() || found->second.buffer)
+        return false;
+    entries_.erase(found);
+    return true;
+}
+
+void AddressMap::add(Address address, std::size_t bytes, Counted& buffer) {
+    const std::scoped_lock lock(mutex_);
+    // A buffer over shared memory is already covered by that allocation's entry.
+    const auto after = entries_.upper_bound(address);
+    if (after == entries_.begin() || address - std::prev(after)->first >= std::prev(after)->second.region.bytes)
+        entries_.emplace_hint(after, address, Entry{{.start = address, .bytes = bytes}, {}, &buffer});
+}
+
+void AddressMap::remove(Address address, const Counted& buffer) {
+    const std::scoped_lock lock(mutex_);
+    if (const auto found = entries_.find(address); found != entries_.end() && found->second.buffer == &buffer)
+        entries_.erase(found);
+}
+
+std::optional<Region> AddressMap::find(Address address) const {
+    const std::shared_lock lock(mutex_);
+    const auto after = entries_.upper_bound(address);
+    if (after == entries_.begin())
+        return std::nullopt;
+    const Entry& entry = std::prev(after)->second;
+    if (address - entry.region.start >= entry.region.bytes)
+        return std::nullopt;
+    Region region = entry.region;
+    if (entry.buffer) {
+        region.buffer = Ref<Counted>::unlessDying(entry.buffer);
+        if (!region.buffer)
+            return std::nullopt;
+    }
+    return region;
+}
+
+} // namespace weft::core

@@ -1,6 +1,7 @@
 #include "compiler/compiler_stack.hpp"
 
 #include "support/error.hpp"
+#include "support/fork.hpp"
 
 #include <clang/Basic/Stack.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -71,6 +72,8 @@ void withCompilerStack(const std::function<void()>& work) {
     }
     [[maybe_unused]] static const bool installed = installErrorHandlers();
 
+    // LLVM has global locks, which a child must not inherit locked.
+    const ForkGuard guard;
     Job job{work, {}, {}};
     std::fenv_t callerMode;
     std::fegetenv(&callerMode);

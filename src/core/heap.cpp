@@ -2,11 +2,11 @@
 
 #include "support/arithmetic.hpp"
 #include "support/error.hpp"
+#include "support/fork.hpp"
 #include "support/threads.hpp"
 
 #include <algorithm>
 #include <bit>
-#include <pthread.h>
 
 namespace weft::core {
 namespace {
@@ -19,16 +19,6 @@ std::size_t sizeClass(std::size_t bytes) {
     return roundUp(std::max<std::size_t>(bytes, 1), std::max(std::bit_floor(bytes) / 16, baseAlignment));
 }
 
-struct Registry {
-    std::mutex mutex;
-    std::vector<Heap*> heaps;
-};
-
-Registry& registry() {
-    static auto* const instance = new Registry;
-    return *instance;
-}
-
 } // namespace
 
 Allocation::~Allocation() {
@@ -37,7 +27,11 @@ Allocation::~Allocation() {
 }
 
 Heap::Heap(std::size_t poolLimit) : poolLimit_(poolLimit) {
-    guardAgainstFork();
+    onFork([this] { mutex_.lock(); },
+           [this](bool inChild) {
+               sweeping_ = sweeping_ && !inChild;
+               mutex_.unlock();
+           });
 }
 
 Allocation Heap::allocate(std::size_t bytes) {
@@ -118,26 +112,6 @@ void Heap::sweepUntilEmpty() {
         } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): the next sweep tries again
         }
     }
-}
-
-void Heap::guardAgainstFork() {
-    static constexpr auto lockAll = [] {
-        registry().mutex.lock();
-        for (Heap* heap : registry().heaps)
-            heap->mutex_.lock();
-    };
-    static constexpr auto unlockAll = [] {
-        for (Heap* heap : registry().heaps)
-            heap->mutex_.unlock();
-        registry().mutex.unlock();
-    };
-    [[maybe_unused]] static const int registered = pthread_atfork(lockAll, unlockAll, [] {
-        for (Heap* heap : registry().heaps)
-            heap->sweeping_ = false;
-        unlockAll();
-    });
-    const std::scoped_lock lock(registry().mutex);
-    registry().heaps.push_back(this);
 }
 
 } // namespace weft::core

@@ -85,7 +85,6 @@ private:
     /// Releases the blocks freed before `epoch`.
     void trim(std::uint64_t epoch);
     void sweepUntilEmpty();
-    void guardAgainstFork();
 
     const std::size_t poolLimit_;
     std::mutex mutex_;

@@ -1,4 +1,5 @@
 #include "core/lane.hpp"
+#include "support/fork.hpp"
 
 namespace weft::core {
 namespace {
@@ -37,7 +38,8 @@ public:
         // A thread that waits is awake and has a core, so it takes over. One command is done regardless, for progress.
         bool first = true;
         drain(everything, [&](const Command&) {
-            return std::exchange(first, false) || (waiters_.load(std::memory_order_relaxed) == 0 && !pool_.pausing());
+            return std::exchange(first, false) ||
+                   (waiters_.load(std::memory_order_relaxed) == 0 && !ForkGuard::awaited());
         });
     }
 

@@ -1,10 +1,10 @@
 #include "core/thread_pool.hpp"
 
+#include "support/fork.hpp"
 #include "support/log.hpp"
 #include "support/machine.hpp"
 
 #include <algorithm>
-#include <pthread.h>
 #include <system_error>
 
 namespace weft::core {
@@ -18,14 +18,11 @@ constexpr std::int32_t onePlace = 0x10000;
 constexpr std::uint64_t offerInterval = 500;
 constexpr std::uint64_t taskInterval = 5'000;
 constexpr std::uint64_t pollLimit = 300'000;
-constexpr std::uint64_t forkWaitLimit = 5'000'000'000;
 
 /// At least two, so that one kernel that waits for the host cannot stall every other queue.
 int workerCount(int threads) {
     return std::max(threads, 2);
 }
-
-thread_local bool inTask = false;
 
 } // namespace
 
@@ -42,8 +39,12 @@ ThreadPool& ThreadPool::instance() {
 }
 
 ThreadPool::ThreadPool() : threads_(static_cast<int>(usableThreads())), resting_(workerCount(threads_)) {
-    pthread_atfork([] { instance().beforeFork(); }, [] { instance().afterFork(false); },
-                   [] { instance().afterFork(true); });
+    onFork(
+        [this] {
+            restMutex_.lock();
+            taskLock_.lock();
+        },
+        [this](bool inChild) { afterFork(inChild); });
 }
 
 void ThreadPool::post(std::shared_ptr<Task> task) {
@@ -171,23 +172,20 @@ bool ThreadPool::joinOffer(Glance& glance, bool& active) {
 bool ThreadPool::runTask() {
     if (postedTasks_.load(std::memory_order_relaxed) == 0)
         return false;
+    const ForkGuard guard;
     std::shared_ptr<Task> task;
     {
         const std::scoped_lock lock(taskLock_);
-        if (tasks_.empty() || pausing())
+        if (tasks_.empty())
             return false;
         task = std::move(tasks_.front());
         tasks_.pop_front();
         postedTasks_.store(tasks_.size());
-        runningTasks_.fetch_add(1);
     }
     stopPolling();
-    inTask = true;
     task->run();
     task.reset();
-    inTask = false;
     pollers_.fetch_add(1);
-    runningTasks_.fetch_sub(1);
     return true;
 }
 
@@ -246,19 +244,6 @@ void ThreadPool::sleep() {
     }
 }
 
-/// Lets the workers reach the end of a command, so that the child inherits no queue that is half way through one.
-void ThreadPool::beforeFork() {
-    {
-        const std::scoped_lock lock(taskLock_);
-        pausing_.store(true);
-    }
-    const std::uint64_t deadline = nanoseconds() + forkWaitLimit;
-    while (runningTasks_.load() > (inTask ? 1 : 0) && nanoseconds() < deadline)
-        std::this_thread::sleep_for(std::chrono::microseconds(50));
-    restMutex_.lock();
-    taskLock_.lock();
-}
-
 void ThreadPool::afterFork(bool inChild) {
     if (inChild) {
         for (Offer& offer : offers_) {
@@ -269,9 +254,7 @@ void ThreadPool::afterFork(bool inChild) {
         pollers_.store(0);
         wakeUps_.store(0);
         resting_.store(workerCount(threads_));
-        runningTasks_.store(inTask ? 1 : 0);
     }
-    pausing_.store(false);
     taskLock_.unlock();
     restMutex_.unlock();
 }

@@ -41,9 +41,6 @@ public:
     /// Joins in the work that `leader` is sharing, provided `wanted` still holds then. False if there was no place.
     bool help(std::thread::id leader, FunctionRef<bool()> wanted);
 
-    /// Whether another thread waits to fork, so that a task should stop early and post itself again.
-    [[nodiscard]] bool pausing() const { return pausing_.load(std::memory_order_relaxed); }
-
 private:
     /// Where a leader offers its work.
     struct alignas(64) Offer {
@@ -70,7 +67,6 @@ private:
     void wake(int workers);
     void sleep();
 
-    void beforeFork();
     void afterFork(bool inChild);
 
     static constexpr std::size_t maxOffers = 64;
@@ -78,7 +74,6 @@ private:
     const int threads_;
     std::array<Offer, maxOffers> offers_;
     alignas(64) std::atomic<std::size_t> offersInUse_ = 0;
-    std::atomic<bool> pausing_ = false;
 
     /// Workers that are looking for work, or have been woken to.
     alignas(64) std::atomic<int> pollers_ = 0;
@@ -89,7 +84,6 @@ private:
     int sleepers_ = 0;
 
     alignas(64) std::atomic<std::size_t> postedTasks_ = 0;
-    std::atomic<int> runningTasks_ = 0;
     SpinLock taskLock_;
     std::deque<std::shared_ptr<Task>> tasks_;
 };

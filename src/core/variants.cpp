@@ -8,6 +8,7 @@
 #include "core/contest.hpp"
 #include "core/variant_builder.hpp"
 #include "support/clock.hpp"
+#include "support/fork.hpp"
 #include "support/log.hpp"
 #include "support/settings.hpp"
 #include "support/threads.hpp"
@@ -263,6 +264,7 @@ private:
                 try {
                     // One at a time in the process, so that builds take no more than a core from the kernels.
                     static std::mutex turn;
+                    const ForkGuard guard;
                     const std::scoped_lock lock(turn);
                     if (self.use_count() > 1)
                         build();

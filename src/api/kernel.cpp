@@ -136,6 +136,15 @@ void answer(const Kernel& kernel, const Reply& reply) {
     }
 }
 
+/// The information is always at hand, but a source must ask for it. A program of any other origin has no way to.
+void checkArgumentInfo(const Kernel& kernel) {
+    const Program& program = kernel.program();
+    const bool asked =
+        program.buildOn(*kernel.entries().front().device)->options.find("-cl-kernel-arg-info") != std::string::npos;
+    require(asked || program.origin() != Program::Origin::Source, CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+            "the program was built without -cl-kernel-arg-info");
+}
+
 void answer(const ArgumentInfo& parameter, const Reply& reply) {
     switch (reply.query()) {
     case CL_KERNEL_ARG_ADDRESS_QUALIFIER: return reply.as<cl_kernel_arg_address_qualifier>(parameter.addressQualifier);
@@ -276,7 +285,12 @@ cl_int clGetKernelInfo(cl_kernel handle, cl_kernel_info query, size_t capacity, 
 
 cl_int clGetKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info query, size_t capacity, void* value,
                           size_t* size) {
-    return guard(handle, [&] { answer(parameterOf(as<Kernel>(handle), index), {query, capacity, value, size}); });
+    return guard(handle, [&] {
+        const auto& kernel = as<Kernel>(handle);
+        const ArgumentInfo& parameter = parameterOf(kernel, index);
+        checkArgumentInfo(kernel);
+        answer(parameter, {query, capacity, value, size});
+    });
 }
 
 cl_int clGetKernelWorkGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_work_group_info query, size_t capacity,

@@ -51,14 +51,9 @@ void addIdentity(core::DeviceInfo& info, int device, const Context& context) {
     info.extensionQueries[CL_DEVICE_PCI_BUS_INFO_KHR] = bytesOf(cl_device_pci_bus_info_khr{
         number(Attribute::PciDomain), number(Attribute::PciBus), number(Attribute::PciDevice), 0});
 
-    addExtension(info, "cl_khr_device_uuid");
     Uuid uuid{};
     check(driver().deviceUuid(&uuid, device), "describe itself");
-    info.extensionQueries[CL_DEVICE_UUID_KHR] = bytesOf(uuid);
-    info.extensionQueries[CL_DRIVER_UUID_KHR] = bytesOf(Uuid{"Weft on CUDA"});
-    info.extensionQueries[CL_DEVICE_LUID_VALID_KHR] = bytesOf<cl_bool>(CL_FALSE);
-    info.extensionQueries[CL_DEVICE_LUID_KHR] = std::string(CL_LUID_SIZE_KHR, 0);
-    info.extensionQueries[CL_DEVICE_NODE_MASK_KHR] = bytesOf<cl_uint>(0);
+    info.addIdentity(bytesOf(uuid), "Weft on CUDA");
 }
 
 } // namespace

@@ -9,6 +9,13 @@ namespace {
 
 constexpr cl_device_fp_config ieee =
     CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
+// cl_ext_float_atomics is newer than Debian's headers. Its bits are load and store, add, then min and max: for global
+// memory, and from bit 16 for local.
+constexpr cl_device_info singleAtomicsQuery = 0x4231;
+constexpr cl_device_info doubleAtomicsQuery = 0x4232;
+constexpr cl_device_info halfAtomicsQuery = 0x4233;
+constexpr cl_bitfield floatAtomics = 0x70007;
+
 constexpr cl_device_atomic_capabilities atomics = CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
                                                   CL_DEVICE_ATOMIC_ORDER_SEQ_CST | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP |
                                                   CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
@@ -95,6 +102,9 @@ void answerMemory(const Device& device, const Reply& reply) {
     case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
     case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
     case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: return reply.as<cl_uint>(0);
+    case singleAtomicsQuery:
+    case doubleAtomicsQuery: return reply.as<cl_bitfield>(floatAtomics);
+    case halfAtomicsQuery: return reply.as<cl_bitfield>(0);
     case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES: return reply.as<cl_device_atomic_capabilities>(atomics);
     case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
         return reply.as<cl_device_atomic_capabilities>(atomics | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM);

@@ -13,6 +13,7 @@ constexpr cl_version version3 = CL_MAKE_VERSION(3, 0, 0);
 std::span<const cl_name_version> commonExtensions() {
     static constexpr cl_name_version extensions[] = {
         {CL_MAKE_VERSION(1, 0, 2), "cl_ext_buffer_device_address"},
+        {version1, "cl_ext_float_atomics"},
         {version1, "cl_khr_3d_image_writes"},
         {version1, "cl_khr_byte_addressable_store"},
         {version1, "cl_khr_create_command_queue"},
@@ -53,6 +54,14 @@ std::span<const cl_name_version> languageFeatures() {
         {version3, "__opencl_c_atomic_order_seq_cst"},
         {version3, "__opencl_c_atomic_scope_all_devices"},
         {version3, "__opencl_c_atomic_scope_device"},
+        {version3, "__opencl_c_ext_fp32_global_atomic_add"},
+        {version3, "__opencl_c_ext_fp32_global_atomic_min_max"},
+        {version3, "__opencl_c_ext_fp32_local_atomic_add"},
+        {version3, "__opencl_c_ext_fp32_local_atomic_min_max"},
+        {version3, "__opencl_c_ext_fp64_global_atomic_add"},
+        {version3, "__opencl_c_ext_fp64_global_atomic_min_max"},
+        {version3, "__opencl_c_ext_fp64_local_atomic_add"},
+        {version3, "__opencl_c_ext_fp64_local_atomic_min_max"},
         {version3, "__opencl_c_fp64"},
         {version3, "__opencl_c_generic_address_space"},
         {version3, "__opencl_c_images"},

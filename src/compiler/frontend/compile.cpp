@@ -63,6 +63,7 @@ struct Outcome {
     /// Null if the source has errors.
     std::unique_ptr<llvm::Module> module;
     bool overloadsBuiltin = false;
+    bool readsClock = false;
 };
 
 class EmitModule : public clang::ASTFrontendAction {
@@ -87,6 +88,7 @@ protected:
         if (!getCompilerInstance().getDiagnostics().hasErrorOccurred())
             outcome_.module = generator_->ReleaseModule();
         outcome_.overloadsBuiltin = overloadsBuiltin(getCompilerInstance().getASTContext());
+        outcome_.readsClock = getCompilerInstance().getPreprocessor().SawDateOrTime();
     }
 
 private:
@@ -158,6 +160,9 @@ Built compile(std::string_view source, std::string_view options, std::span<const
         Outcome outcome = attempt(baseHeader(), true);
         if (outcome.overloadsBuiltin)
             outcome = attempt(fullHeader(), false);
+        // No path ever has this fingerprint, so a source with __DATE__ or __TIME__ is always compiled afresh.
+        if (outcome.readsClock)
+            built.dependencies.push_back({"", "clock"});
         if (outcome.module)
             keepInlineFunctions(*outcome.module);
         return std::move(outcome.module);

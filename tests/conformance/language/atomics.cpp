@@ -72,6 +72,28 @@ TEST(Atomics, EveryWorkItemGetsItsOwnTicket) {
     }
 }
 
+TEST(Atomics, FloatingPoint) {
+    REQUIRE("__opencl_c_ext_fp32_global_atomic_min_max");
+    REQUIRE("__opencl_c_ext_fp64_local_atomic_add");
+    const auto out = device().buffer<float>(3);
+    device()
+        .kernel(R"(
+        kernel void k(global atomic_float* out) {
+            local atomic_double sum;
+            if (get_local_id(0) == 0)
+                atomic_init(&sum, 0.0);
+            barrier(CLK_LOCAL_MEM_FENCE);
+            atomic_fetch_add(&sum, 0.25);
+            atomic_fetch_min(out + 1, 100.5f - get_global_id(0));
+            atomic_fetch_max(out + 2, 100.5f - get_global_id(0));
+            barrier(CLK_LOCAL_MEM_FENCE);
+            atomic_fetch_sub(out, (float)atomic_load(&sum));
+        })",
+                "-cl-std=CL3.0")
+        .run(range, out);
+    EXPECT_THAT(out.read(), testing::ElementsAre(-16.0F * items, 101.5F - items, 100.5F));
+}
+
 TEST(Atomics, LocalCountersAndFlags) {
     REQUIRE("__opencl_c_atomic_order_seq_cst");
     const auto out = device().buffer<float>(items);

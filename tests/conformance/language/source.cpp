@@ -154,22 +154,6 @@ TEST(Source, OldKernelsBuild) {
               0x40000000 + 0x3f800000 - 0x40400000 + 1);
 }
 
-TEST(Source, InlineFunctionsSurviveLinking) {
-    REQUIRE_WEFT();
-    const std::string shared = "inline int twice(int x) { return 2 * x; }";
-    const Program first = device().program(shared + " int one(void) { return twice(1) / 2; }");
-    const Program second =
-        device().program("int twice(int), one(void); kernel void k(global int* p) { *p = twice(4) + one(); }");
-    const std::array<cl_program, 2> parts{first, second};
-    for (cl_program part : parts)
-        ASSERT_SUCCESS(clCompileProgram(part, 0, nullptr, "", 0, nullptr, nullptr, nullptr, nullptr));
-    const auto linked =
-        create<Program>(clLinkProgram, device().context(), 0, nullptr, "", 2, parts.data(), nullptr, nullptr);
-    const auto out = device().buffer<int>(1);
-    device().kernel(linked, "k").run({.global = {1}}, out);
-    EXPECT_EQ(out.read()[0], 9);
-}
-
 TEST(Source, ProgramMayDefineABuiltinsName) {
     EXPECT_EQ(valueFrom(R"(
         typedef struct { int x; } Box;

@@ -122,7 +122,10 @@ TEST(Spirv, ImageThroughBothKindsOfSampler) {
 
 TEST(Spirv, LinksWithOpenClC) {
     REQUIRE("cl_khr_il_program");
-    const Program helper = device().program("uint square(uint x) { return x * x; }");
+    // An inline function has link-once linkage, and must survive until a later object asks for it.
+    const Program helper =
+        device().program(onWeft() ? "inline uint square(uint x) { return x * x; } uint four(void) { return square(2); }"
+                                  : "uint square(uint x) { return x * x; }");
     const Program caller =
         load(module(R"(OpDecorate %square LinkageAttributes "square" Import)", "%unary = OpTypeFunction %uint %uint",
                     "%result = OpFunctionCall %uint %square %id", "", "",

@@ -5,13 +5,12 @@
 // at a time and timed against it.
 #include "core/variants.hpp"
 
+#include "core/background.hpp"
 #include "core/contest.hpp"
 #include "core/variant_builder.hpp"
 #include "support/clock.hpp"
-#include "support/fork.hpp"
 #include "support/log.hpp"
 #include "support/settings.hpp"
-#include "support/threads.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -207,7 +206,7 @@ private:
         underway_ = tuned_.all().size() < freshLimit ? *quick.lately : *quick.always;
         quick.lately.reset();
         quick.heat = {};
-        inBackground([this, facts = underway_, typical = launch.header()] { tune(facts, typical); });
+        inBackground(Urgency::Soon, [this, facts = underway_, typical = launch.header()] { tune(facts, typical); });
     }
 
     void compare(Tuned& tuned, bool rival, const Launch& launch, Duration time) {
@@ -216,7 +215,8 @@ private:
             if (time < contestWorthy && tuned.record.facts.items(0))
                 tuned.settled = true;
             else if (tuned.heat > tuned.patience && !building_)
-                inBackground([this, &tuned, typical = launch.header()] { challenge(tuned, typical); });
+                inBackground(Urgency::Sometime,
+                             [this, &tuned, typical = launch.header()] { challenge(tuned, typical); });
             return;
         }
         const std::uint64_t kind = std::hash<std::string>()(Facts::of(launch, kernel_->factOffsets).text());
@@ -251,7 +251,7 @@ private:
     }
 
     /// A build that fails here costs only speed, so it ends the tuning and is merely logged.
-    void inBackground(std::function<void()> build) {
+    void inBackground(Urgency urgency, std::function<void()> build) {
         building_ = true;
         const auto giveUp = [this](const std::exception& error) {
             log("builds", "{}: tuning stops: {}", kernel_->info.name, error.what());
@@ -260,12 +260,9 @@ private:
                 tuned->settled = true;
         };
         try {
-            startThread("weft-tune", [self = shared_from_this(), build = std::move(build), giveUp] {
+            buildInBackground(urgency, [self = shared_from_this(), build = std::move(build), giveUp] {
                 try {
-                    // One at a time in the process, so that builds take no more than a core from the kernels.
-                    static std::mutex turn;
-                    const ForkGuard guard;
-                    const std::scoped_lock lock(turn);
+                    // Unless the program has been released meanwhile.
                     if (self.use_count() > 1)
                         build();
                 } catch (const std::exception& error) {

@@ -1,5 +1,6 @@
 #include "cpu/stream.hpp"
 
+#include "core/background.hpp"
 #include "core/host_memory.hpp"
 #include "core/parallel.hpp"
 #include "cpu/codegen/backend.hpp"
@@ -24,10 +25,11 @@ void Stream::launch(const core::Code& code, const compiler::Launch& launch) {
         std::byte* scratch = workspace.scratch(scratchBytes);
         workspace.run([&] { kernel.run(launch, scratch, begin, end); });
     };
+    const unsigned spared = threads_ > 1 && core::buildHasCore() ? 1 : 0;
     if (kernel.ordered())
         core::parallelForInOrder(kernel.units(launch), threads_, runUnits);
     else
-        core::parallelFor(kernel.units(launch), kernel.threads(threads_), runUnits, [&] { kernel.finish(); });
+        core::parallelFor(kernel.units(launch), kernel.threads(threads_ - spared), runUnits, [&] { kernel.finish(); });
 }
 
 } // namespace weft::cpu

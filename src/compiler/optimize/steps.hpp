@@ -4,6 +4,7 @@
 #include "compiler/pipeline.hpp"
 
 #include <llvm/IR/Function.h>
+#include <llvm/IR/Instructions.h>
 
 namespace llvm {
 class Loop;
@@ -49,6 +50,15 @@ void markMemory(llvm::Function& body, const Variant& variant);
 
 /// False if what markMemory() found, or their address spaces, keep one instruction from affecting the other.
 bool mayOverlap(const llvm::Instruction& a, const llvm::Instruction& b);
+
+/// Passes on what is known about the memory that `access` touches.
+template <typename Wide>
+Wide* inherit(Wide* wide, const llvm::Instruction& access) {
+    wide->copyMetadata(access, {llvm::LLVMContext::MD_alias_scope, llvm::LLVMContext::MD_noalias});
+    if (isa<llvm::LoadInst>(wide))
+        wide->copyMetadata(access, {llvm::LLVMContext::MD_invariant_load});
+    return wide;
+}
 
 /// Says that an access touches nothing but private memory that has been moved out of the stack.
 void markPrivate(llvm::Instruction& access);

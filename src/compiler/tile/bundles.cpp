@@ -209,8 +209,7 @@ private:
                 whole = builder.CreateInsertElement(whole, builder.CreateBitCast(store->getOperand(0), element), index);
             joined = builder.CreateAlignedStore(whole, start, getLoadStoreAlignment(&lowest));
         }
-        joined->copyMetadata(lowest,
-                             {LLVMContext::MD_alias_scope, LLVMContext::MD_noalias, LLVMContext::MD_invariant_load});
+        inherit(joined, lowest);
         for (Instruction* access : run)
             access->eraseFromParent();
         changed_ = true;
@@ -225,20 +224,46 @@ private:
 
 } // namespace
 
-bool bundleAccesses(Function& body, unsigned laneAxis) {
+void unbundleSharedLoads(Function& body, unsigned laneAxis) {
+    const auto takesComponent = [](const User* user) {
+        return isa<ExtractElementInst>(user) && isa<ConstantInt>(user->getOperand(1));
+    };
+    SmallVector<LoadInst*> loads;
+    for (Instruction& instruction : instructions(body))
+        if (auto* load = dyn_cast<LoadInst>(&instruction);
+            load && load->isSimple() && load->getType()->isFPOrFPVectorTy() && load->getType()->isVectorTy() &&
+            all_of(load->users(), takesComponent))
+            loads.push_back(load);
+    if (loads.empty())
+        return;
+    const ControlTree tree(body);
+    const Shapes shapes(tree, {.tile = {.width = 4, .laneAxis = laneAxis}});
+    erase_if(loads, [&](const LoadInst* load) { return !shapes.of(load).uniform(); });
+    for (LoadInst* load : loads) {
+        IRBuilder<> builder(load);
+        for (User* user : make_early_inc_range(load->users())) {
+            Type* element = user->getType();
+            Value* address = builder.CreateInBoundsGEP(element, load->getPointerOperand(),
+                                                       builder.CreateZExt(user->getOperand(1), builder.getInt64Ty()));
+            const Align align = commonAlignment(load->getAlign(), element->getScalarSizeInBits() / 8);
+            user->replaceAllUsesWith(inherit(builder.CreateAlignedLoad(element, address, align), *load));
+            cast<Instruction>(user)->eraseFromParent();
+        }
+        load->eraseFromParent();
+    }
+}
+
+void bundleAccesses(Function& body, unsigned laneAxis) {
     auto scattered = scatteredAccesses(body, laneAxis);
     if (scattered.empty())
-        return false;
-    const bool unrolled = unrollWalks(body, scattered);
-    if (unrolled) {
+        return;
+    if (unrollWalks(body, scattered)) {
         runPasses(body, "simplifycfg,early-cse,combine");
         normalizeControl(body);
         scattered = scatteredAccesses(body, laneAxis);
     }
-    const bool joined = Bundler(body, std::move(scattered)).rewrite();
-    if (joined)
+    if (Bundler(body, std::move(scattered)).rewrite())
         runPasses(body, "dce");
-    return unrolled || joined;
 }
 
 } // namespace weft::compiler

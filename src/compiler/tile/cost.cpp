@@ -146,6 +146,8 @@ private:
             return divideCycles * registers * (instruction.isIntDivRem() && lanes > 1 ? 3 : 1);
         if (shape.patterned() && instruction.getType()->isIntegerTy())
             return scalarCycles * (shape.kind == Shape::Likely ? 3 : 1) * (instruction.isIntDivRem() ? 4 : 1);
+        if (isa<ShuffleVectorInst>(instruction) && lanes > 1)
+            return 2 * vectorCycles * registers;
         if (isa<ExtractElementInst, InsertElementInst>(instruction) && lanes > 1)
             return vectorCycles * registersFor(Type::getInt32Ty(source->getContext()), lanes) * 2.5;
         const bool rotates = !machine_.maskRegisters && (lanes > 1 || instruction.getType()->isVectorTy()) &&

@@ -162,15 +162,6 @@ private:
     unsigned temporariesInUse_ = 0;
 };
 
-/// Passes on what is known about the memory that `access` touches.
-template <typename Wide>
-Wide* inherit(Wide* wide, const llvm::Instruction& access) {
-    wide->copyMetadata(access, {llvm::LLVMContext::MD_alias_scope, llvm::LLVMContext::MD_noalias});
-    if (isa<llvm::LoadInst>(wide))
-        wide->copyMetadata(access, {llvm::LLVMContext::MD_invariant_load});
-    return wide;
-}
-
 /// Whether the updates of many work-items to one address can be applied as one.
 bool isCombinable(const llvm::AtomicRMWInst& update);
 

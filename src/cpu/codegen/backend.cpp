@@ -79,9 +79,12 @@ public:
             variant.candidate > 1 && !variant.kernel.cooperation.waits && isBoundByLocks(*body.function);
         const unsigned rank = variant.candidate - std::min(variant.candidate, contends ? 2U : 1U);
         const Regions regions = splitIntoRegions(*body.function, variant.facts, layout);
+        const Generator generator(variant.tuned());
+        generator.adopt(module);
         std::vector<Plan> plans;
         for (const Region& region : regions.list) {
-            const Tile& tile = plans.emplace_back(planRegion(*region.function, variant, layout, rank)).tile();
+            const Tile& tile =
+                plans.emplace_back(planRegion(*region.function, variant, layout, rank, generator.machine())).tile();
             log("builds", "{}: candidate {}, region {}: a tile of {} along {} by {} along {}", name, variant.candidate,
                 plans.size() - 1, tile.width, tile.laneAxis, tile.rows, tile.rowAxis);
         }
@@ -96,8 +99,7 @@ public:
         removeUnused(module);
         dump(module, name, "tiled");
 
-        const Generator generator(variant.tuned());
-        generator.adopt(module);
+        Generator::tuneForHost(module);
         cleanUp(entry, variant, generator.machine());
         dump(module, name, "final");
         return std::string(reinterpret_cast<const char*>(&schedule), sizeof schedule) +

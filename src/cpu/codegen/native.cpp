@@ -91,6 +91,9 @@ Generator::~Generator() {
 void Generator::adopt(Module& module) const {
     module.setTargetTriple(machine_->getTargetTriple());
     module.setDataLayout(machine_->createDataLayout());
+}
+
+void Generator::tuneForHost(Module& module) {
     for (Function& function : module) {
         if (function.isDeclaration())
             continue;

@@ -20,6 +20,7 @@ public:
     [[nodiscard]] llvm::TargetMachine* machine() const { return machine_.get(); }
     /// Turns a spir64 module into one for the host. All its address spaces are the host's memory.
     void adopt(llvm::Module& module) const;
+    static void tuneForHost(llvm::Module& module);
     [[nodiscard]] std::string emitObject(llvm::Module& module, llvm::StringRef kernel) const;
 
 private:

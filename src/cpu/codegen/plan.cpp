@@ -1,5 +1,6 @@
 #include "cpu/codegen/plan.hpp"
 
+#include "compiler/optimize/passes.hpp"
 #include "compiler/optimize/primitives.hpp"
 #include "compiler/optimize/steps.hpp"
 #include "compiler/tile/bundles.hpp"
@@ -27,6 +28,7 @@ constexpr double sizeBudget = 5'000;
 constexpr double doublingPenalty = 1.04;
 /// A tile forecast to be this much slower than the best is not worth timing.
 constexpr double rivalMargin = 2.2;
+constexpr unsigned repackBudget = 2'000;
 constexpr std::uint64_t typicalVaryingLimit = 28;
 
 std::optional<Tile> forcedTile() {
@@ -35,10 +37,6 @@ std::optional<Tile> forcedTile() {
         return std::nullopt;
     return Tile{.width = std::min(bit_floor(forced->lanes * forced->copies), widestTile),
                 .rows = bit_floor(forced->rows)};
-}
-
-std::uint64_t groupItems(const WeftLaunch& launch) {
-    return std::uint64_t{launch.local_size[0]} * launch.local_size[1] * launch.local_size[2];
 }
 
 /// A region's code, in the form for lanes along one axis.
@@ -61,6 +59,26 @@ bool prefersBands(const ControlTree& tree, const Tile& tile) {
             shapes.of(pointer).axes() == Axes{.lanes = true} && tree.loops().getLoopFor(access.getParent());
         return shared || shapes.runsDownRows(access);
     });
+}
+
+/// Plans, each with its forecast in cycles for one work-item.
+using Ranking = std::vector<std::pair<double, Plan>>;
+
+/// Code that works on a floatN one component at a time costs a tile a transposition for each load. This gives a copy
+/// with such work packed into floatN again, if a loop has any.
+Function* repack(Function& region, TargetMachine* machine) {
+    const ControlTree tree(region);
+    const auto unpacksInLoop = [&](const Instruction& instruction) {
+        return isa<ExtractElementInst>(instruction) && isa<LoadInst>(instruction.getOperand(0)) &&
+               tree.loops().getLoopFor(instruction.getParent());
+    };
+    if (region.getInstructionCount() > repackBudget || none_of(instructions(region), unpacksInLoop))
+        return nullptr;
+    ValueToValueMapTy map;
+    Function* copy = CloneFunction(&region, map);
+    runPasses(*copy, "slp-vectorizer,combine", machine);
+    normalizeControl(*copy);
+    return copy;
 }
 
 class Planner {
@@ -91,31 +109,24 @@ public:
     }
 
     /// Adds what the choice of tile does not depend on.
-    Plan complete(Plan plan) {
+    [[nodiscard]] Plan complete(Plan plan) const {
         if (!plan.regular)
             return plan;
         const Cooperation& cooperation = variant_.kernel.cooperation;
         const Tile& tile = plan.tile();
         plan.banded = layout_ == Layout::Merged && extents_.typical[tile.rowAxis] > tile.rows &&
-                      prefersBands(formFor(tile).tree, tile);
+                      prefersBands(ControlTree(*plan.body), tile);
         plan.regular->streaming =
             variant_.facts.beyondCache && !plan.banded && !cooperation.waits && !cooperation.ordersMemory;
         return plan;
     }
 
-    Plan choose(unsigned rank) {
-        std::vector<std::pair<double, Plan>> ranked;
+    void forecastAll(Ranking& ranked) {
         for (const auto [laneAxis, rowAxis] : axisPairs())
             for (unsigned rows = 1; rows <= tallest(rowAxis); rows *= 2)
                 for (const unsigned width : widths(laneAxis, rows))
                     consider({.width = width, .rows = rows, .laneAxis = laneAxis, .rowAxis = rowAxis}, ranked);
         consider({}, ranked);
-        sort(ranked, less_first());
-
-        const bool exists = rank < ranked.size() && ranked[rank].first < rivalMargin * ranked.front().first;
-        Plan plan = ranked[exists ? rank : 0].second;
-        plan.rival = exists && rank > 0;
-        return complete(plan);
     }
 
 private:
@@ -129,6 +140,7 @@ private:
         ValueToValueMapTy map;
         Function& copy = *CloneFunction(&region_, map);
         bundleAccesses(copy, tile.laneAxis);
+        unbundleSharedLoads(copy, tile.laneAxis);
         narrowIntegers(copy);
         normalizeControl(copy);
         return *(form = std::make_unique<Form>(copy));
@@ -161,7 +173,7 @@ private:
         return found;
     }
 
-    void consider(const Tile& tile, std::vector<std::pair<double, Plan>>& ranked) {
+    void consider(const Tile& tile, Ranking& ranked) {
         Plan plan = planFor(tile, variant_.tuned());
         const auto lanes = static_cast<double>(extents_.typical[tile.laneAxis]);
         const auto rows = static_cast<double>(extents_.typical[tile.rowAxis]);
@@ -210,36 +222,7 @@ private:
 
 } // namespace
 
-Layout chooseLayout(const Variant& variant) {
-    const Cooperation& cooperation = variant.kernel.cooperation;
-    const unsigned lanes = host().machine.lanes();
-    const unsigned localWidth = variant.typical.local_size[0];
-    // Without a known local size, merging would have to divide to find a group's id.
-    if (cooperation.mergeable())
-        return cooperation.groupIds && !variant.facts.localSize(0) && localWidth % lanes == 0 ? Layout::Grouped
-                                                                                              : Layout::Merged;
-    const bool oneRow = variant.facts.localSize(1) == 1 && variant.facts.localSize(2) == 1;
-    if (cooperation.subGroups)
-        return oneRow || variant.facts.localSize(0).value_or(1) % lanes == 0 ? Layout::Grouped : Layout::Flat;
-    const bool narrow = localWidth < 4 && groupItems(variant.typical) > localWidth;
-    return narrow && cooperation.barriers ? Layout::Flat : Layout::Grouped;
-}
-
-Extents extentsOf(const Variant& variant, Layout layout) {
-    Extents extents;
-    for (unsigned d = 0; d < 3; ++d) {
-        extents.typical[d] = layout == Layout::Merged ? variant.typical.items[d] : variant.typical.local_size[d];
-        extents.known[d] = layout == Layout::Merged ? variant.facts.items(d) : variant.facts.localSize(d);
-    }
-    if (layout == Layout::Flat) {
-        const auto [x, y, z] = extents.known;
-        extents = {.typical = {groupItems(variant.typical), 1, 1},
-                   .known = {x && y && z ? std::optional(*x * *y * *z) : std::nullopt, 1, 1}};
-    }
-    return extents;
-}
-
-Plan planRegion(Function& region, const Variant& variant, Layout layout, unsigned rank) {
+Plan planRegion(Function& region, const Variant& variant, Layout layout, unsigned rank, TargetMachine* machine) {
     const bool subGroups = any_of(instructions(region), isSubGroupOperation);
     const std::optional<Tile> forced = forcedTile();
     // Under a mask, a lock's holder would wait for the lanes that are waiting for it.
@@ -256,7 +239,18 @@ Plan planRegion(Function& region, const Variant& variant, Layout layout, unsigne
     Planner planner(region, variant, layout);
     if (subGroups)
         return planner.complete(planner.planFor({.width = variant.kernel.target.subGroupWidth}, variant.tuned()));
-    return forced ? planner.complete(planner.planFor(*forced, true)) : planner.choose(rank);
+    if (forced)
+        return planner.complete(planner.planFor(*forced, true));
+
+    Ranking ranked;
+    planner.forecastAll(ranked);
+    if (Function* packed = variant.tuned() ? repack(region, machine) : nullptr)
+        Planner(*packed, variant, layout).forecastAll(ranked);
+    sort(ranked, less_first());
+    const bool exists = rank < ranked.size() && ranked[rank].first < rivalMargin * ranked.front().first;
+    Plan plan = ranked[exists ? rank : 0].second;
+    plan.rival = exists && rank > 0;
+    return planner.complete(plan);
 }
 
 } // namespace weft::cpu

@@ -1,22 +1,12 @@
-// Deciding how a kernel's work-items are to be laid out and tiled.
+// Deciding how a region is to be tiled.
 #pragma once
 
-#include "compiler/pipeline.hpp"
-#include "compiler/tile/control_tree.hpp"
 #include "compiler/tile/tile.hpp"
+#include "cpu/codegen/layout.hpp"
 
-#include <array>
-#include <optional>
+#include <llvm/Target/TargetMachine.h>
 
 namespace weft::cpu {
-
-/// The box of work-items that a region's loops cover.
-struct Extents {
-    /// In the launch that guides the choice.
-    std::array<std::uint64_t, 3> typical{};
-    /// Where the facts fix it.
-    std::array<std::optional<std::uint32_t>, 3> known;
-};
 
 /// How one region runs.
 struct Plan {
@@ -34,11 +24,8 @@ struct Plan {
     [[nodiscard]] const compiler::Tile& tile() const { return regular ? regular->tile : general.tile; }
 };
 
-compiler::Layout chooseLayout(const compiler::Variant& variant);
-
-Extents extentsOf(const compiler::Variant& variant, compiler::Layout layout);
-
 /// The plan that is forecast to be best, after skipping `rank` better ones. May rewrite the region.
-Plan planRegion(llvm::Function& region, const compiler::Variant& variant, compiler::Layout layout, unsigned rank);
+Plan planRegion(llvm::Function& region, const compiler::Variant& variant, compiler::Layout layout, unsigned rank,
+                llvm::TargetMachine* machine);
 
 } // namespace weft::cpu

@@ -1,0 +1,6 @@
+# The parts of the runtime that the API cannot show on a small machine.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(weft-runtime-tests ${sources})
+target_link_libraries(weft-runtime-tests PRIVATE weft_core GTest::gtest)
+target_compile_options(weft-runtime-tests PRIVATE -O0)
+gtest_discover_tests(weft-runtime-tests TEST_PREFIX runtime/ DISCOVERY_MODE PRE_TEST)

@@ -69,8 +69,8 @@ INLINE float firstChannel(float4 color) {
 #define APPLY(F, ...) F(__VA_ARGS__)
 #define COLORS(F, verb, ...)                                                                                           \
     APPLY(F, verb##_imagef, __VA_ARGS__, PIXEL_f)                                                                      \
-    APPLY(F, verb##_imageh, __VA_ARGS__, PIXEL_h) APPLY(F, verb##_imagei, __VA_ARGS__, PIXEL_i)                        \
-        APPLY(F, verb##_imageui, __VA_ARGS__, PIXEL_ui)
+    APPLY(F, verb##_imageh, __VA_ARGS__, PIXEL_h)                                                                      \
+    APPLY(F, verb##_imagei, __VA_ARGS__, PIXEL_i) APPLY(F, verb##_imageui, __VA_ARGS__, PIXEL_ui)
 #define DEPTHS(F, verb, ...) APPLY(F, verb##_imagef, __VA_ARGS__, PIXEL_depth)
 
 #define QUERY(Type, Result, name, value)                                                                               \

@@ -45,8 +45,8 @@ TYPES_OF(FOR_EACH_SCALAR, ALL_ACCESSES)
     }
 #define SHUFFLES(...)                                                                                                  \
     POWERS_OF_TWO(SHUFFLE, 2, __VA_ARGS__)                                                                             \
-    POWERS_OF_TWO(SHUFFLE, 4, __VA_ARGS__) POWERS_OF_TWO(SHUFFLE, 8, __VA_ARGS__)                                      \
-        POWERS_OF_TWO(SHUFFLE, 16, __VA_ARGS__)
+    POWERS_OF_TWO(SHUFFLE, 4, __VA_ARGS__)                                                                             \
+    POWERS_OF_TWO(SHUFFLE, 8, __VA_ARGS__) POWERS_OF_TWO(SHUFFLE, 16, __VA_ARGS__)
 
 // clang-format off
 SHUFFLES(char, uchar) SHUFFLES(uchar, uchar)

@@ -3,11 +3,13 @@
 #include "compiler/optimize/loop_analyses.hpp"
 #include "compiler/optimize/passes.hpp"
 #include "compiler/optimize/steps.hpp"
+#include "compiler/tile/profile.hpp"
 #include "compiler/tile/shapes.hpp"
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include <map>
 
@@ -79,8 +81,12 @@ bool unrollWalks(Function& body, const DenseMap<const Instruction*, std::int64_t
     LoopAnalyses analyses(body);
     bool changed = false;
     for (Loop* loop : analyses.loops.getLoopsInPreorder())
-        if (const std::int64_t rounds = roundsPerBundle(*loop, scattered, analyses.evolution); rounds > 1)
-            changed |= unrollBy(*loop, rounds, analyses);
+        if (const std::int64_t rounds = roundsPerBundle(*loop, scattered, analyses.evolution);
+            rounds > 1 && unrollBy(*loop, rounds, analyses)) {
+            changed = true;
+            if (is_contained(analyses.loops.getLoopsInPreorder(), loop))
+                addStringMetadataToLoop(loop, roundsInOneTag, rounds);
+        }
     return changed;
 }
 

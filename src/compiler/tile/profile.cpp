@@ -3,6 +3,7 @@
 #include "compiler/optimize/loop_analyses.hpp"
 #include "compiler/tile/shapes.hpp"
 
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/PatternMatch.h>
 
 namespace weft::compiler {
@@ -42,10 +43,28 @@ double chanceOf(const Value* condition, const Shapes& shapes, unsigned depth = 0
     return predicate == CmpInst::ICMP_EQ ? equal : 1 - equal;
 }
 
+/// How many rounds of the original one round does, if the loop has been vectorized or unrolled.
+double roundsInOne(const Loop& loop, ScalarEvolution& evolution) {
+    if (!getBooleanLoopAttribute(&loop, "llvm.loop.isvectorized"))
+        return getOptionalIntLoopAttribute(&loop, roundsInOneTag).value_or(1);
+    for (PHINode& counter : loop.getHeader()->phis())
+        if (const auto* walk =
+                counter.getType()->isIntegerTy() ? dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(&counter)) : nullptr)
+            if (const auto* step = dyn_cast<SCEVConstant>(walk->getOperand(1)))
+                return step->getAPInt().abs().roundToDouble();
+    return 1;
+}
+
 double tripsOf(const Loop& loop, ScalarEvolution& evolution) {
     const double exact = evolution.getSmallConstantTripCount(&loop);
     const double most = evolution.getSmallConstantMaxTripCount(&loop);
-    return exact > 0 ? std::min(exact, tripLimit) : most > 0 ? std::min(most, unknownTrips) : unknownTrips;
+    const double perRound = roundsInOne(loop, evolution);
+    if (exact > 0)
+        return std::min(exact, tripLimit / perRound);
+    // What a vectorized loop leaves over is little beside the long loops that it is meant for.
+    if (perRound == 1 && getBooleanLoopAttribute(&loop, "llvm.loop.isvectorized"))
+        return 1;
+    return std::min(most > 0 ? most : unknownTrips, unknownTrips / perRound);
 }
 
 } // namespace

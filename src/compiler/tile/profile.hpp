@@ -4,6 +4,9 @@
 
 namespace weft::compiler {
 
+/// A loop attribute: how many rounds of the source's loop one round does.
+inline constexpr const char* roundsInOneTag = "weft.rounds";
+
 /// A guess at how often one work-item runs each part of a body.
 class Profile {
 public:

@@ -81,10 +81,14 @@ public:
         const Regions regions = splitIntoRegions(*body.function, variant.facts, layout);
         const Generator generator(variant.tuned());
         generator.adopt(module);
+        const PlanRequest request{.variant = variant,
+                                  .layout = layout,
+                                  .rank = rank,
+                                  .tileSlotBytes = regions.list.size() > 1 ? 0 : regions.slotBytes,
+                                  .machine = generator.machine()};
         std::vector<Plan> plans;
         for (const Region& region : regions.list) {
-            const Tile& tile =
-                plans.emplace_back(planRegion(*region.function, variant, layout, rank, generator.machine())).tile();
+            const Tile& tile = plans.emplace_back(planRegion(*region.function, request)).tile();
             log("builds", "{}: candidate {}, region {}: a tile of {} along {} by {} along {}", name, variant.candidate,
                 plans.size() - 1, tile.width, tile.laneAxis, tile.rows, tile.rowAxis);
         }

@@ -1,6 +1,5 @@
 #include "cpu/codegen/plan.hpp"
 
-#include "compiler/optimize/passes.hpp"
 #include "compiler/optimize/primitives.hpp"
 #include "compiler/optimize/steps.hpp"
 #include "compiler/tile/bundles.hpp"
@@ -9,6 +8,7 @@
 #include "compiler/tile/regions.hpp"
 #include "compiler/tile/widen.hpp"
 #include "cpu/codegen/host.hpp"
+#include "cpu/codegen/rewrites.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
 
@@ -28,7 +28,8 @@ constexpr double sizeBudget = 5'000;
 constexpr double doublingPenalty = 1.04;
 /// A tile forecast to be this much slower than the best is not worth timing.
 constexpr double rivalMargin = 2.2;
-constexpr unsigned repackBudget = 2'000;
+/// A tile's private arrays should stay near the first-level cache.
+constexpr std::uint64_t privateBudget = 48 << 10;
 constexpr std::uint64_t typicalVaryingLimit = 28;
 
 std::optional<Tile> forcedTile() {
@@ -63,23 +64,6 @@ bool prefersBands(const ControlTree& tree, const Tile& tile) {
 
 /// Plans, each with its forecast in cycles for one work-item.
 using Ranking = std::vector<std::pair<double, Plan>>;
-
-/// Code that works on a floatN one component at a time costs a tile a transposition for each load. This gives a copy
-/// with such work packed into floatN again, if a loop has any.
-Function* repack(Function& region, TargetMachine* machine) {
-    const ControlTree tree(region);
-    const auto unpacksInLoop = [&](const Instruction& instruction) {
-        return isa<ExtractElementInst>(instruction) && isa<LoadInst>(instruction.getOperand(0)) &&
-               tree.loops().getLoopFor(instruction.getParent());
-    };
-    if (region.getInstructionCount() > repackBudget || none_of(instructions(region), unpacksInLoop))
-        return nullptr;
-    ValueToValueMapTy map;
-    Function* copy = CloneFunction(&region, map);
-    runPasses(*copy, "slp-vectorizer,combine", machine);
-    normalizeControl(*copy);
-    return copy;
-}
 
 class Planner {
 public:
@@ -121,12 +105,15 @@ public:
         return plan;
     }
 
-    void forecastAll(Ranking& ranked) {
+    void forecastSingle(Ranking& ranked) { consider({}, ranked); }
+
+    void forecastAll(Ranking& ranked, std::uint64_t mostItems) {
         for (const auto [laneAxis, rowAxis] : axisPairs())
             for (unsigned rows = 1; rows <= tallest(rowAxis); rows *= 2)
                 for (const unsigned width : widths(laneAxis, rows))
-                    consider({.width = width, .rows = rows, .laneAxis = laneAxis, .rowAxis = rowAxis}, ranked);
-        consider({}, ranked);
+                    if (width * rows <= mostItems)
+                        consider({.width = width, .rows = rows, .laneAxis = laneAxis, .rowAxis = rowAxis}, ranked);
+        forecastSingle(ranked);
     }
 
 private:
@@ -222,7 +209,10 @@ private:
 
 } // namespace
 
-Plan planRegion(Function& region, const Variant& variant, Layout layout, unsigned rank, TargetMachine* machine) {
+Plan planRegion(Function& region, const PlanRequest& request) {
+    const Variant& variant = request.variant;
+    const Layout layout = request.layout;
+    const unsigned rank = request.rank;
     const bool subGroups = any_of(instructions(region), isSubGroupOperation);
     const std::optional<Tile> forced = forcedTile();
     // Under a mask, a lock's holder would wait for the lanes that are waiting for it.
@@ -243,9 +233,13 @@ Plan planRegion(Function& region, const Variant& variant, Layout layout, unsigne
         return planner.complete(planner.planFor(*forced, true));
 
     Ranking ranked;
-    planner.forecastAll(ranked);
-    if (Function* packed = variant.tuned() ? repack(region, machine) : nullptr)
-        Planner(*packed, variant, layout).forecastAll(ranked);
+    const std::uint64_t mostItems =
+        std::max<std::uint64_t>(host().machine.lanes(), privateBudget / (request.tileSlotBytes + 1));
+    planner.forecastAll(ranked, mostItems);
+    if (Function* packed = variant.tuned() ? withComponentsPacked(region, request.machine) : nullptr)
+        Planner(*packed, variant, layout).forecastAll(ranked, mostItems);
+    if (Function* looped = variant.tuned() ? withLoopsVectorized(region, request.machine) : nullptr)
+        Planner(*looped, variant, layout).forecastSingle(ranked);
     sort(ranked, less_first());
     const bool exists = rank < ranked.size() && ranked[rank].first < rivalMargin * ranked.front().first;
     Plan plan = ranked[exists ? rank : 0].second;

@@ -24,8 +24,17 @@ struct Plan {
     [[nodiscard]] const compiler::Tile& tile() const { return regular ? regular->tile : general.tile; }
 };
 
-/// The plan that is forecast to be best, after skipping `rank` better ones. May rewrite the region.
-Plan planRegion(llvm::Function& region, const compiler::Variant& variant, compiler::Layout layout, unsigned rank,
-                llvm::TargetMachine* machine);
+struct PlanRequest {
+    const compiler::Variant& variant;
+    compiler::Layout layout;
+    /// How many plans with better forecasts to skip.
+    unsigned rank;
+    /// The private memory that each work-item adds to a tile.
+    std::uint64_t tileSlotBytes;
+    llvm::TargetMachine* machine;
+};
+
+/// May rewrite the region.
+Plan planRegion(llvm::Function& region, const PlanRequest& request);
 
 } // namespace weft::cpu

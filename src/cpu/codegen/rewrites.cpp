@@ -1,0 +1,61 @@
+#include "cpu/codegen/rewrites.hpp"
+
+#include "compiler/optimize/loop_analyses.hpp"
+#include "compiler/optimize/passes.hpp"
+#include "compiler/tile/control_tree.hpp"
+
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+namespace weft::cpu {
+using namespace llvm;
+namespace {
+
+constexpr unsigned instructionBudget = 2'000;
+
+using InLoop = function_ref<bool(Instruction&, const Loop&, ScalarEvolution&)>;
+
+Function* rewriteIf(Function& region, InLoop promising, StringRef passes, TargetMachine* machine) {
+    if (region.getInstructionCount() > instructionBudget)
+        return nullptr;
+    compiler::LoopAnalyses analyses(region);
+    if (none_of(instructions(region), [&](Instruction& instruction) {
+            const Loop* loop = analyses.loops.getLoopFor(instruction.getParent());
+            return loop && promising(instruction, *loop, analyses.evolution);
+        }))
+        return nullptr;
+    ValueToValueMapTy map;
+    Function* copy = CloneFunction(&region, map);
+    compiler::runPasses(*copy, passes, machine);
+    compiler::normalizeControl(*copy);
+    return copy;
+}
+
+} // namespace
+
+Function* withComponentsPacked(Function& region, TargetMachine* machine) {
+    const auto unpacks = [](const Instruction& instruction, const Loop&, ScalarEvolution&) {
+        return isa<ExtractElementInst>(instruction) && isa<LoadInst>(instruction.getOperand(0));
+    };
+    return rewriteIf(region, unpacks, "slp-vectorizer,combine", machine);
+}
+
+Function* withLoopsVectorized(Function& region, TargetMachine* machine) {
+    const auto countsByOne = [](Instruction& counter, const Loop& loop, ScalarEvolution& evolution) {
+        if (!isa<PHINode>(counter) || !loop.isInnermost() || !evolution.isSCEVable(counter.getType()) ||
+            !evolution.hasLoopInvariantBackedgeTakenCount(&loop))
+            return false;
+        const auto* walk = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(&counter));
+        const auto* step = walk ? dyn_cast<SCEVConstant>(walk->getOperand(1)) : nullptr;
+        return step && step->getAPInt().abs().ule(counter.getType()->isPointerTy() ? 8 : 1);
+    };
+    Function* copy = rewriteIf(region, countsByOne, "loop(indvars),loop-vectorize,combine,simplifycfg", machine);
+    const auto endsVectorLoop = [](const Instruction& instruction) {
+        return findOptionMDForLoopID(instruction.getMetadata(LLVMContext::MD_loop), "llvm.loop.isvectorized") !=
+               nullptr;
+    };
+    return copy && any_of(instructions(*copy), endsVectorLoop) ? copy : nullptr;
+}
+
+} // namespace weft::cpu

@@ -2,6 +2,7 @@
 
 #include "core/action.hpp"
 #include "core/event.hpp"
+#include "support/recycled.hpp"
 
 #include <atomic>
 #include <memory>
@@ -88,7 +89,7 @@ private:
 };
 
 template <std::derived_from<Action> ActionType>
-class CommandWith final : public Command {
+class CommandWith final : public Command, public Recycled<CommandWith<ActionType>> {
 public:
     template <typename... Args>
     CommandWith(Queue& queue, cl_command_type type, bool observed, Args&&... arguments)

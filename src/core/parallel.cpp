@@ -1,6 +1,7 @@
 #include "core/parallel.hpp"
 
 #include "core/thread_pool.hpp"
+#include "support/arithmetic.hpp"
 
 #include <algorithm>
 #include <array>
@@ -20,9 +21,13 @@ struct alignas(64) Share {
     std::uint64_t end = 0;
     std::atomic<bool> owned = false;
 
-    void exhaust(RangeBody body) {
+    /// Until a second thread has `arrived`, the work so far has been brief, so the steps lengthen: `stride` is the
+    /// last.
+    void exhaust(RangeBody body, const std::atomic<unsigned>& arrived, std::uint64_t& stride) {
         for (std::uint64_t begin = next.load(std::memory_order_relaxed); begin < end;) {
-            const std::uint64_t stop = begin + 1 + (end - begin - 1) / stepsPerShare;
+            const std::uint64_t least = arrived.load(std::memory_order_relaxed) == 1 ? cappedProduct(stride, 4) : 0;
+            stride = std::clamp(least, 1 + (end - begin - 1) / stepsPerShare, end - begin);
+            const std::uint64_t stop = begin + stride;
             if (next.compare_exchange_weak(begin, stop, std::memory_order_relaxed)) {
                 body(begin, stop);
                 begin = stop;
@@ -67,14 +72,17 @@ void parallelFor(std::uint64_t units, unsigned threads, RangeBody body, Function
         shares[index].next.store(begin, std::memory_order_relaxed);
         shares[index].end = begin += each + (index < rest ? 1 : 0);
     }
+    std::atomic<unsigned> arrived = 0;
     shareWork(threads, [&] {
+        arrived.fetch_add(1, std::memory_order_relaxed);
         thread_local unsigned usual = 0;
         unsigned own = usual % threads;
         while (shares[own].owned.exchange(true, std::memory_order_relaxed))
             own = (own + 1) % threads;
         usual = own;
+        std::uint64_t stride = 0;
         for (unsigned step = 0; step < threads; ++step)
-            shares[(own + step) % threads].exhaust(body);
+            shares[(own + step) % threads].exhaust(body, arrived, stride);
         leave();
     });
 }

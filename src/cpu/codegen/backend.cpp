@@ -8,9 +8,11 @@
 #include "cpu/codegen/loaded_code.hpp"
 #include "cpu/codegen/lowering.hpp"
 #include "cpu/codegen/native.hpp"
+#include "cpu/codegen/tile_loops.hpp"
 #include "support/log.hpp"
 #include "support/settings.hpp"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
 namespace weft::cpu {
@@ -45,10 +47,11 @@ void cleanUp(Function& entry, const Variant& variant, TargetMachine* machine) {
         runPasses(entry, "sroa<modify-cfg>,simplifycfg,early-cse<memssa>,combine,simplifycfg,loop-simplify", machine);
         hoistScalars(entry);
         runPasses(entry, "loop(indvars,loop-deletion),early-cse<memssa>,combine,adce,simplifycfg", machine);
-    } else {
+    } else if (machine->getOptLevel() != CodeGenOptLevel::None) {
         runPasses(entry, "sroa<modify-cfg>,early-cse,adce,simplifycfg", machine);
     }
-    if (!host().machine.maskRegisters) {
+    if (!host().machine.maskRegisters &&
+        any_of(instructions(entry), [](const Instruction& each) { return each.getType()->isVectorTy(); })) {
         keepMasksWide(entry, host().machine.vectorBytes);
         runPasses(entry, "early-cse,adce", machine);
     }
@@ -99,12 +102,20 @@ public:
         Schedule schedule = scheduleFor(variant, layout, regions, plans);
         schedule.defersSums = defersSums;
         schedule.fewThreads = contends && variant.candidate == 2;
-        Function& entry = buildEntry(regions, plans, schedule, variant, layout);
+        SmallVector<Function*> loops;
+        for (const auto [region, plan] : zip_equal(regions.list, plans))
+            loops.push_back(
+                &buildTileLoops(*region.function, plan, extentsOf(variant, layout), layout, schedule.step.rows));
+        buildEntry(regions, loops, schedule);
         removeUnused(module);
         dump(module, name, "tiled");
 
         Generator::tuneForHost(module);
-        cleanUp(entry, variant, generator.machine());
+        if (any_of(plans, std::mem_fn(&Plan::hasty)))
+            generator.machine()->setOptLevel(CodeGenOptLevel::None);
+        for (Function& function : module)
+            if (!function.isDeclaration() && !function.hasFnAttribute(Attribute::Cold))
+                cleanUp(function, variant, generator.machine());
         dump(module, name, "final");
         return std::string(reinterpret_cast<const char*>(&schedule), sizeof schedule) +
                generator.emitObject(module, name);

@@ -30,6 +30,9 @@ constexpr double doublingPenalty = 1.04;
 constexpr double rivalMargin = 2.2;
 /// A tile's private arrays should stay near the first-level cache.
 constexpr std::uint64_t privateBudget = 48 << 10;
+/// Past this size, LLVM's code generator would keep the first launch waiting for seconds.
+constexpr std::size_t quickBudget = 8'000;
+constexpr std::size_t instructionsPerBlock = 12;
 constexpr std::uint64_t typicalVaryingLimit = 28;
 
 std::optional<Tile> forcedTile() {
@@ -167,7 +170,8 @@ private:
         const double filled =
             lanes / static_cast<double>(alignTo(extents_.typical[tile.laneAxis], plan.general.tile.width));
         double cycles = generalCycles(plan.general) / filled;
-        if (const Plan single = planFor({}, false); plan.regular && generalCycles(single.general) < cycles) {
+        if (const Plan single = planFor({}, false);
+            plan.regular && (generalCycles(single.general) < cycles || region_.getInstructionCount() > quickBudget)) {
             cycles = generalCycles(single.general);
             plan.general.tile.width = 1;
         }
@@ -215,11 +219,13 @@ Plan planRegion(Function& region, const PlanRequest& request) {
     const unsigned rank = request.rank;
     const bool subGroups = any_of(instructions(region), isSubGroupOperation);
     const std::optional<Tile> forced = forcedTile();
+    const std::size_t bulk = region.getInstructionCount() + instructionsPerBlock * region.size();
+    const bool hasty = !variant.tuned() && !forced && bulk > quickBudget;
     // Under a mask, a lock's holder would wait for the lanes that are waiting for it.
     const bool oneByOne =
         !canWiden(region) || (variant.kernel.cooperation.waits && mayWait(region)) || (forced && forced->items() == 1);
-    if (oneByOne && !subGroups)
-        return {.body = &region, .regular = std::nullopt, .general = {}};
+    if ((oneByOne || hasty) && !subGroups)
+        return {.body = &region, .regular = std::nullopt, .general = {}, .hasty = hasty};
     require(canWiden(region), CL_OUT_OF_RESOURCES, "{} uses a struct value that sub-groups cannot run with",
             variant.kernel.info.name);
 

@@ -18,6 +18,8 @@ struct Plan {
     compiler::Tiling general;
     /// Whether tiles had better go down a band of rows before moving along it, for the cache's sake.
     bool banded = false;
+    /// Whether the region is so large that a quick variant must not even allocate its registers well.
+    bool hasty = false;
     /// Whether a rank above 0 was asked for, and this region has such a plan.
     bool rival = false;
 

@@ -61,6 +61,7 @@ LaunchAction::LaunchAction(Device& device, const Kernel& kernel, const Range& ra
     const Kernel::Entry& entry = kernel.on(device);
     program_ = entry.program;
     variants_ = entry.variants;
+    name_ = entry.info->name;
 
     const std::span<std::byte> first = newBlock(entry.info->blockBytes);
     const compiler::Launch bound = bind(device, kernel, *entry.info, first);
@@ -152,6 +153,14 @@ std::optional<Region> LaunchAction::useRegionAt(Context& context, Address addres
 void LaunchAction::issue(Stream& stream) {
     if (printf_)
         printf_->reset(stream);
+    try {
+        issueParts(stream);
+    } catch (const Error& error) {
+        fail(error.code(), "the kernel {}: {}", name_, error.what());
+    }
+}
+
+void LaunchAction::issueParts(Stream& stream) {
     for (const compiler::Launch& part : parts_) {
         // Better code may have been built since the launch was enqueued.
         const Variants::Choice choice = variants_->select(part);

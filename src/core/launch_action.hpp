@@ -35,6 +35,7 @@ private:
     std::span<std::byte> newBlock(std::size_t bytes);
     compiler::Launch bind(Device& device, const Kernel& kernel, const compiler::KernelInfo& info,
                           std::span<std::byte> block);
+    void issueParts(Stream& stream);
     void issueInSlices(Stream& stream, Variants::Choice choice, compiler::Launch part);
     void use(Memory& memory, bool written, Device& device);
     std::optional<Region> useRegionAt(Context& context, Address address, Device& device);
@@ -44,6 +45,7 @@ private:
     /// The threads that a slice must occupy, or 0 if the device takes no slices.
     unsigned sliceThreads_;
     Variants* variants_;
+    std::string_view name_;
     std::optional<PrintfBuffer> printf_;
 
     /// A usual launch needs no allocation but the command's own.

@@ -23,13 +23,21 @@ void Stream::launch(const core::Code& code, const compiler::Launch& launch) {
     const auto runUnits = [&](std::uint64_t begin, std::uint64_t end) {
         Workspace& workspace = Workspace::ofThisThread();
         std::byte* scratch = workspace.scratch(scratchBytes);
-        workspace.run([&] { kernel.run(launch, scratch, begin, end); });
+        PendingSums* sums = kernel.defersSums() ? &workspace.sums() : nullptr;
+        workspace.run([&] { kernel.run(launch, scratch, sums, begin, end); });
+    };
+    const auto publish = [&] {
+        if (Workspace& workspace = Workspace::ofThisThread(); kernel.defersSums())
+            workspace.run([&sums = workspace.sums()] { sums.flush(); });
+#ifdef __x86_64__
+        __builtin_ia32_sfence(); // Nothing else orders streaming stores.
+#endif
     };
     const unsigned spared = threads_ > 1 && core::buildHasCore() ? 1 : 0;
     if (kernel.ordered())
         core::parallelForInOrder(kernel.units(launch), threads_, runUnits);
     else
-        core::parallelFor(kernel.units(launch), kernel.threads(threads_ - spared), runUnits, [&] { kernel.finish(); });
+        core::parallelFor(kernel.units(launch), kernel.threads(threads_ - spared), runUnits, publish);
 }
 
 } // namespace weft::cpu

@@ -4,6 +4,7 @@
 #include "support/arithmetic.hpp"
 #include "support/error.hpp"
 
+#include <csignal>
 #include <cstdint>
 #include <memory>
 #include <pthread.h>
@@ -93,6 +94,9 @@ void setFloatingPointMode(std::uint64_t mode) {
 /// A multiple of every page size.
 constexpr std::size_t guardBytes = std::size_t{64} << 10;
 
+/// The host's own handlers run on this too.
+constexpr std::size_t signalStackBytes = std::size_t{1} << 20;
+
 thread_local Workspace* current = nullptr;
 
 } // namespace
@@ -118,7 +122,15 @@ Workspace::Pages::~Pages() {
         munmap(begin_ - guardBytes, size_ + 2 * guardBytes);
 }
 
-Workspace::Workspace() : stack_(kernelStackBytes + guardBytes), scratch_(guardBytes) {}
+Workspace::Workspace()
+    : stack_(kernelStackBytes + guardBytes), scratch_(guardBytes), signalPages_(signalStackBytes),
+      signalStack_({signalPages_.begin(), signalPages_.size()}) {}
+
+PendingSums& Workspace::sums() {
+    if (!sums_)
+        sums_ = std::make_unique<PendingSums>();
+    return *sums_;
+}
 
 Workspace& Workspace::ofThisThread() {
     if (current) [[likely]]
@@ -140,10 +152,21 @@ void Workspace::run(FunctionRef<void()> kernel) {
     const std::uint64_t callers = floatingPointMode();
     if ((callers & ~statusBits) != defaultMode)
         setFloatingPointMode(defaultMode);
-    weftCallOnStack(
-        &kernel, [](void* erased) { (*static_cast<FunctionRef<void()>*>(erased))(); }, stack_.begin() + stack_.size());
+    const std::optional<Fault> fault = catchFaults([&] {
+        weftCallOnStack(
+            &kernel, [](void* erased) { (*static_cast<FunctionRef<void()>*>(erased))(); },
+            stack_.begin() + stack_.size());
+    });
     if (floatingPointMode() != callers)
         setFloatingPointMode(callers);
+    if (!fault) [[likely]]
+        return;
+
+    sums_.reset();
+    const bool overflowed = fault->address < stack_.begin() && fault->address >= stack_.begin() - guardBytes;
+    require(!overflowed, CL_OUT_OF_RESOURCES, "it overflowed its stack of {} bytes", kernelStackBytes);
+    fail(CL_OUT_OF_RESOURCES, "it {} {}", fault->signal == SIGILL ? "trapped at" : "accessed the invalid address",
+         fault->address);
 }
 
 } // namespace weft::cpu

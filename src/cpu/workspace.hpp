@@ -1,8 +1,11 @@
 #pragma once
 
+#include "cpu/codegen/pending_sums.hpp"
+#include "cpu/faults.hpp"
 #include "support/function_ref.hpp"
 
 #include <cstddef>
+#include <memory>
 
 namespace weft::cpu {
 
@@ -18,7 +21,11 @@ public:
         return scratch_.begin();
     }
 
+    /// Empty between launches.
+    PendingSums& sums();
+
     /// Calls `kernel`, which must not throw, on the kernel stack and in the default floating-point mode.
+    /// Throws if it faults.
     void run(FunctionRef<void()> kernel);
 
 private:
@@ -43,6 +50,9 @@ private:
 
     Pages stack_;
     Pages scratch_;
+    Pages signalPages_;
+    SignalStack signalStack_;
+    std::unique_ptr<PendingSums> sums_;
 };
 
 } // namespace weft::cpu

@@ -120,11 +120,14 @@ Function& cloneFrom(Function& body, BasicBlock& start) {
         own.setName(original.getName());
         map[&original] = &own;
     }
-    // The copy keeps the order of the blocks, and its first one is its entry.
-    if (!start.isEntryBlock())
-        start.moveBefore(&body.getEntryBlock());
-    SmallVector<ReturnInst*> returns;
-    CloneAndPruneIntoFromInst(&region, &body, &start.front(), map, /*ModuleLevelChanges=*/false, returns);
+    SmallVector<BasicBlock*> copies;
+    for (BasicBlock* block : depth_first(&start))
+        map[block] = copies.emplace_back(CloneBasicBlock(block, map, "", &region));
+    for (BasicBlock* copy : copies)
+        for (PHINode& phi : copy->phis())
+            phi.removeIncomingValueIf([&](unsigned index) { return map.count(phi.getIncomingBlock(index)) == 0; },
+                                      false);
+    remapInstructionsInBlocks(copies, map);
     return region;
 }
 

@@ -2,6 +2,7 @@
 
 #include "builtins/abi.h"
 #include "core/variants.hpp"
+#include "cpu/codegen/pending_sums.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -20,10 +21,10 @@ public:
     [[nodiscard]] virtual unsigned threads(unsigned available) const = 0;
     /// Runs units [begin, end) in the default floating-point mode, on a stack of at least `kernelStackBytes`.
     /// `scratch` is aligned to 128 bytes.
-    virtual void run(const compiler::Launch& launch, std::byte* scratch, std::uint64_t begin,
+    virtual void run(const compiler::Launch& launch, std::byte* scratch, PendingSums* sums, std::uint64_t begin,
                      std::uint64_t end) const = 0;
-    /// Publishes what the calling thread's runs have held back. Each thread calls it once it has no more units.
-    virtual void finish() const = 0;
+    /// Whether run() needs a PendingSums, which each thread must flush once it has no more units.
+    [[nodiscard]] virtual bool defersSums() const = 0;
 };
 
 inline constexpr std::size_t kernelStackBytes = std::size_t{8} << 20;

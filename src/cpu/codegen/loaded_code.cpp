@@ -67,10 +67,9 @@ public:
         return schedule_.fewThreads ? llvm::divideCeil(available, 4) : available;
     }
 
-    void run(const compiler::Launch& launch, std::byte* scratch, std::uint64_t begin,
+    void run(const compiler::Launch& launch, std::byte* scratch, PendingSums* sums, std::uint64_t begin,
              std::uint64_t end) const override {
         const auto [lanes, rows, depth] = Grid(schedule_, launch);
-        PendingSums* sums = schedule_.defersSums ? &PendingSums::ofThisThread() : nullptr;
         while (begin < end) {
             const std::uint64_t column = begin % lanes.units;
             const std::uint64_t line = begin / lanes.units % rows.units;
@@ -84,13 +83,7 @@ public:
         }
     }
 
-    void finish() const override {
-        if (schedule_.defersSums)
-            PendingSums::ofThisThread().flush();
-#ifdef __x86_64__
-        __builtin_ia32_sfence(); // Nothing else orders streaming stores.
-#endif
-    }
+    [[nodiscard]] bool defersSums() const override { return schedule_.defersSums; }
 
 private:
     static std::size_t privateOffset(const WeftLaunch& launch) {

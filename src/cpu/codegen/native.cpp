@@ -39,6 +39,7 @@ std::unique_ptr<TargetMachine> makeMachine() {
     require(target, CL_OUT_OF_RESOURCES, "no code generator for this CPU: {}", cause);
     TargetOptions options;
     options.AllowFPOpFusion = FPOpFusion::Strict;
+    options.TrapUnreachable = true;
     return std::unique_ptr<TargetMachine>(target->createTargetMachine(
         triple, triple.isX86() ? "x86-64" : "generic", host().features, options, Reloc::PIC_, CodeModel::Small));
 }

@@ -1,7 +1,6 @@
 #include "cpu/codegen/pending_sums.hpp"
 
 #include <atomic>
-#include <memory>
 #include <span>
 #include <utility>
 
@@ -24,11 +23,6 @@ void claimEntry(PendingSums& table, std::uint64_t target) {
 } // namespace
 
 PendingSums::PendingSums() : claim(claimEntry) {}
-
-PendingSums& PendingSums::ofThisThread() {
-    thread_local const auto table = std::make_unique<PendingSums>();
-    return *table;
-}
 
 void PendingSums::flush() {
     for (const std::uint32_t index : std::span(used).first(std::exchange(usedCount, 0)))

@@ -14,8 +14,6 @@ struct PendingSums {
 
     PendingSums();
 
-    /// The calling thread's table, which is empty between launches.
-    static PendingSums& ofThisThread();
     void flush();
 
     void (*claim)(PendingSums& table, std::uint64_t target);

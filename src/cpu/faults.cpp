@@ -1,0 +1,95 @@
+#include "cpu/faults.hpp"
+
+#include "support/error.hpp"
+
+#include <array>
+#include <csetjmp>
+#include <csignal>
+#include <pthread.h>
+
+namespace weft::cpu {
+namespace {
+
+struct Catcher {
+    sigjmp_buf landing;
+    volatile int signal = 0;
+    void* volatile address = nullptr;
+};
+
+std::array<struct sigaction, NSIG> hostActions;
+/// Leads to the Catcher of a thread that is in a kernel. A thread_local might be allocated inside the handler.
+pthread_key_t catcherKey;
+
+void passToHost(int signal, siginfo_t* info, void* context) {
+    const struct sigaction& host = hostActions[signal];
+    const bool isFault = info->si_code > 0;
+    if (host.sa_handler == SIG_IGN && !isFault)
+        return;
+    if (host.sa_handler == SIG_DFL || host.sa_handler == SIG_IGN || (host.sa_flags & SA_RESETHAND) != 0) {
+        // A fault happens again when this returns, and the system then does just what it would have done.
+        sigaction(signal, &host, nullptr);
+        if (!isFault)
+            static_cast<void>(raise(signal));
+        return;
+    }
+    sigset_t blocked = host.sa_mask;
+    if ((host.sa_flags & SA_NODEFER) == 0)
+        sigaddset(&blocked, signal);
+    pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
+    if ((host.sa_flags & SA_SIGINFO) != 0)
+        host.sa_sigaction(signal, info, context);
+    else
+        host.sa_handler(signal);
+}
+
+void onSignal(int signal, siginfo_t* info, void* context) {
+    auto* catcher = static_cast<Catcher*>(pthread_getspecific(catcherKey));
+    if (!catcher || info->si_code <= 0) {
+        passToHost(signal, info, context);
+        return;
+    }
+    catcher->signal = signal;
+    catcher->address = info->si_addr;
+    siglongjmp(catcher->landing, 1);
+}
+
+bool installHandlers() {
+    require(pthread_key_create(&catcherKey, nullptr) == 0, CL_OUT_OF_RESOURCES, "the process has no thread keys left");
+    struct sigaction action{};
+    action.sa_sigaction = onSignal;
+    // With nothing blocked, jumping out of the handler need not restore the signal mask.
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
+    for (const int signal : {SIGSEGV, SIGBUS, SIGILL})
+        sigaction(signal, &action, &hostActions[signal]);
+    return true;
+}
+
+} // namespace
+
+std::optional<Fault> catchFaults(FunctionRef<void()> kernel) {
+    [[maybe_unused]] static const bool installed = installHandlers();
+    Catcher catcher;
+    if (sigsetjmp(catcher.landing, 0) == 0) {
+        pthread_setspecific(catcherKey, &catcher);
+        kernel();
+    }
+    pthread_setspecific(catcherKey, nullptr);
+    return catcher.signal != 0 ? std::optional(Fault{.signal = catcher.signal, .address = catcher.address})
+                               : std::nullopt;
+}
+
+SignalStack::SignalStack(std::span<std::byte> memory) : memory_(memory.data()) {
+    stack_t present{};
+    const stack_t own{.ss_sp = memory_, .ss_flags = 0, .ss_size = memory.size()};
+    if (sigaltstack(nullptr, &present) == 0 && (present.ss_flags & SS_DISABLE) != 0)
+        sigaltstack(&own, nullptr);
+}
+
+SignalStack::~SignalStack() {
+    stack_t present{};
+    const stack_t none{.ss_sp = nullptr, .ss_flags = SS_DISABLE, .ss_size = 0};
+    if (sigaltstack(nullptr, &present) == 0 && present.ss_sp == memory_)
+        sigaltstack(&none, nullptr);
+}
+
+} // namespace weft::cpu

@@ -1,0 +1,73 @@
+// A kernel that goes wrong on the CPU fails its event, and nothing else.
+
+#include "harness/test.hpp"
+
+#include <gmock/gmock.h>
+
+#include <csignal>
+#include <unistd.h>
+
+namespace conformance {
+namespace {
+
+constexpr const char* source = R"(
+    kernel void test(global int* out, long offset, int traps) {
+        if (traps)
+            __builtin_trap();
+        out[offset + get_global_id(0)] = 5;
+    })";
+
+class Faults : public testing::Test {
+protected:
+    void SetUp() override {
+        REQUIRE_WEFT();
+        if (info<cl_device_type>(clGetDeviceInfo, device().id(), CL_DEVICE_TYPE) != CL_DEVICE_TYPE_CPU)
+            GTEST_SKIP() << "a GPU does not recover from a fault";
+    }
+
+    /// Returns what the driver printed.
+    static std::string failedLaunch(const Kernel& kernel, size_t items) {
+        testing::internal::CaptureStderr();
+        Event event;
+        kernel.enqueue({.global = {items}}, event.out());
+        EXPECT_STATUS(clWaitForEvents(1, event.address()), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+        EXPECT_STATUS(info<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS), CL_OUT_OF_RESOURCES);
+        EXPECT_STATUS(clFinish(device().queue()), CL_OUT_OF_RESOURCES);
+        return testing::internal::GetCapturedStderr();
+    }
+};
+
+TEST_F(Faults, NameTheKernelAndTheAddressAndLeaveTheDeviceWorking) {
+    const Kernel kernel = device().kernel(source);
+    const auto out = device().buffer<int>(100);
+    kernel.setArguments(Memory(), cl_long{4}, 0);
+    EXPECT_THAT(failedLaunch(kernel, 1), testing::HasSubstr("the kernel test: it accessed the invalid address 0x10"));
+    for (int round = 0; round < 3; ++round) {
+        kernel.setArguments(out, cl_long{0}, 1);
+        EXPECT_THAT(failedLaunch(kernel, 1 << 20), testing::HasSubstr("the kernel test: it trapped"));
+    }
+    kernel.run({.global = {100}}, out, cl_long{0}, 0);
+    EXPECT_TRUE(same(out.read(), std::vector<int>(100, 5)));
+}
+
+void storeToNull() {
+    int* volatile nowhere = nullptr;
+    *nowhere = 1;
+}
+
+void launchOnce() {
+    device().kernel(source).run({.global = {1}}, device().buffer<int>(1), cl_long{0}, 0);
+}
+
+TEST_F(Faults, OfTheHostStillKillIt) {
+    EXPECT_EXIT((launchOnce(), storeToNull()), testing::KilledBySignal(SIGSEGV), "");
+}
+
+TEST_F(Faults, OfTheHostReachItsOwnHandler) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    const auto install = [] { static_cast<void>(std::signal(SIGSEGV, [](int) { _exit(42); })); };
+    EXPECT_EXIT((install(), launchOnce(), storeToNull()), testing::ExitedWithCode(42), "");
+}
+
+} // namespace
+} // namespace conformance

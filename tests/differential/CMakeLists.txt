@@ -5,7 +5,7 @@ foreach(first RANGE 1 100 20)
     math(EXPR last "${first} + 19")
     add_test(NAME cpu/differential/${first}-${last}
         COMMAND weft-differential --vendors "${WEFT_TEST_VENDORS}" --device cpu --seeds ${first}-${last}
-            --cpu native,x86-64-v3,x86-64-v2)
+            --cpu native,x86-64-v4,x86-64-v3,x86-64-v2)
     set_tests_properties(cpu/differential/${first}-${last} PROPERTIES ENVIRONMENT "${WEFT_TEST_CACHE}")
 endforeach()
 

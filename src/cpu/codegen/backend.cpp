@@ -60,7 +60,8 @@ void cleanUp(Function& entry, const Variant& variant, TargetMachine* machine) {
 class Backend : public core::Backend {
 public:
     [[nodiscard]] std::string identity() const override {
-        return fmt::format("cpu {} {} {}", host().model, host().features, settings().tile);
+        return fmt::format("cpu {} {} {} {}", host().model, host().features, host().machine.vectorBytes,
+                           settings().tile);
     }
 
     [[nodiscard]] compiler::Target target() const override {

@@ -8,57 +8,62 @@
 #include <llvm/TargetParser/Host.h>
 #include <llvm/TargetParser/X86TargetParser.h>
 
-#include <set>
-
 namespace weft::cpu {
 using namespace llvm;
 namespace {
 
-std::set<std::string> usableFeatures() {
-    std::set<std::string> features;
-    for (const auto& [name, present] : sys::getHostCPUFeatures())
-        if (present)
-            features.emplace(name);
+using Features = StringMap<bool>;
 
+/// Those of the level that WEFT_CPU names, or else `present`.
+Features wantedFeatures(const Features& present) {
     const std::string& level = settings().cpu;
     if (level.empty())
-        return features;
+        return present;
     if (X86::parseArchX86(level, /*Only64Bit=*/true) == X86::CK_None) {
         logLine("WEFT_CPU={} names no instruction set, and is ignored", fmt::make_format_args(level));
-        return features;
+        return present;
     }
     SmallVector<StringRef> listed;
     X86::getFeaturesForCPU(level, listed);
-    StringMap<bool> allowed;
+    Features wanted;
     for (const StringRef feature : listed) {
-        allowed[feature] = true;
-        X86::updateImpliedFeatures(feature, true, allowed);
+        wanted[feature] = true;
+        X86::updateImpliedFeatures(feature, true, wanted);
     }
-    std::erase_if(features, [&](const std::string& feature) { return !allowed.lookup(feature); });
-    return features;
+    return wanted;
 }
 
-Host detect() {
-    std::set<std::string> features = usableFeatures();
-    const auto has = [&](const char* feature) { return features.contains(feature); };
+compiler::Machine machineWith(const Features& features) {
+    const auto has = [&](StringRef feature) { return features.lookup(feature); };
     const bool avx512 = has("avx512f") && has("avx512bw") && has("avx512dq") && has("avx512vl");
     const bool avx2 = has("avx2");
+    return {.vectorBytes = avx512 ? 64U
+                           : avx2 ? 32U
+                                  : 16U,
+            .vectorRegisters = avx512 || has("neon") ? 32U : 16U,
+            .maskRegisters = avx512,
+            .maskedWords = avx2,
+            .fastGather = avx2,
+            .fastScatter = avx512};
+}
 
-    Host found;
-    found.model = sys::getHostCPUName();
-    found.fma = has("fma") || has("neon");
-    found.machine = {.vectorBytes = avx512 ? 64U
-                                    : avx2 ? 32U
-                                           : 16U,
-                     .vectorRegisters = avx512 || has("neon") ? 32U : 16U,
-                     .maskRegisters = avx512,
-                     .maskedWords = avx2,
-                     .fastGather = avx2,
-                     .fastScatter = avx512};
-    if (found.machine.fastGather)
-        features.insert("fast-gather");
-    found.features = join(map_range(features, [](const std::string& feature) { return "+" + feature; }), ",");
-    return found;
+// A level above this CPU's gets that level's tiles in this CPU's instructions, so any machine can test all of them.
+Host detect() {
+    const Features present = sys::getHostCPUFeatures();
+    const Features wanted = wantedFeatures(present);
+    const auto usable = [&](StringRef feature) { return present.lookup(feature) && wanted.lookup(feature); };
+
+    std::vector<std::string> flags;
+    for (const StringRef feature : present.keys())
+        if (usable(feature))
+            flags.push_back(("+" + feature).str());
+    if (usable("avx2"))
+        flags.emplace_back("+fast-gather");
+    sort(flags);
+    return {.features = join(flags, ","),
+            .model = sys::getHostCPUName().str(),
+            .machine = machineWith(wanted),
+            .fma = usable("fma") || usable("neon")};
 }
 
 } // namespace

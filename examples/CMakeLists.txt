@@ -4,8 +4,9 @@ find_package(OpenCL REQUIRED)
 
 add_executable(example-matrix-product matrix_product.c)
 add_executable(example-mandelbrot mandelbrot.cpp)
+add_executable(example-two-devices two_devices.cpp)
 
-foreach(example matrix-product mandelbrot)
+foreach(example matrix-product mandelbrot two-devices)
     target_link_libraries(example-${example} PRIVATE OpenCL::OpenCL)
     add_test(NAME examples/${example} COMMAND example-${example})
     set_tests_properties(examples/${example} PROPERTIES

@@ -13,6 +13,7 @@ namespace {
 
 // Budgets, in instructions after unrolling.
 constexpr std::size_t shortLoopBudget = 320;
+constexpr std::size_t gpuLoopBudget = 800;
 constexpr std::size_t requestedBudget = 2'000;
 constexpr std::size_t privateArrayBudget = 8'000;
 constexpr std::size_t stagesBudget = 600;
@@ -94,7 +95,9 @@ std::size_t budgetFor(const Loop& loop, const Contents& contents, const Variant&
         return 0;
     const bool requested = getBooleanLoopAttribute(&loop, "llvm.loop.unroll.enable") ||
                            getBooleanLoopAttribute(&loop, "llvm.loop.unroll.full");
-    return requested && variant.kernel.target.gpu ? requestedBudget : shortLoopBudget;
+    if (variant.kernel.target.gpu)
+        return requested ? requestedBudget : gpuLoopBudget;
+    return shortLoopBudget;
 }
 
 } // namespace

@@ -69,7 +69,6 @@ Function& buildTile(Function& body, const Variant& variant, const Plan& plan) {
     Function& tile = widen(Shapes(tree, tilingOf(plan, variant)), {.gpu = true});
     unpackMaskTests(tile);
     runPasses(tile, "adce,expand-reductions,scalarizer<load-store>,early-cse,adce");
-    dump(*body.getParent(), variant.kernel.info.name, "tiled");
     return tile;
 }
 

@@ -262,6 +262,11 @@ void Widener::testAssumptions() {
             Value* first = firstLane(*assumed, row);
             if (shapes_.isGuessed(*assumed))
                 hold = both(hold, testGuess(*assumed, row, first, shape.stride));
+            // A clamp that keeps its operand's stride has not touched it. Without it, nearby accesses can be shared.
+            if (isa<MinMaxIntrinsic>(assumed) && shapes_.isGuessed(*assumed) && shape.stride != 0)
+                for (unsigned side = 0; side < 2; ++side)
+                    if (shapes_.of(assumed->getOperand(side)).stride == 0)
+                        first = firstOf(assumed->getOperand(1 - side), row);
             if (shape.byRow || row == 0)
                 rows.push_back({.first = first});
             else

@@ -35,7 +35,7 @@ void optimize(Function& entry, const Plan& plan, TargetMachine& machine) {
     if (plan.tiled())
         runPasses(entry, "separate-const-offset-from-gep,early-cse<memssa>,gvn<no-pre;no-load-pre>", &machine);
     runPasses(entry,
-              "loop-unroll<O2>,sroa<modify-cfg>,early-cse<memssa>,combine,alignment-from-assumptions,infer-alignment,"
+              "loop-unroll<O2>,sroa<modify-cfg>,early-cse<memssa>,combine,"
               "simplifycfg",
               &machine);
 }
@@ -56,13 +56,13 @@ std::optional<Ptx> generatePtx(const Variant& variant, const Gpu& gpu) {
     log("builds", "{}: candidate {}: {} blocks, a tile of {}x{}x{} with a step of {}", kernel, variant.candidate,
         plan.merged() ? plan.blocks == Blocks::Rows ? "row" : "merged" : "group", plan.tile[0], plan.tile[1],
         plan.tile[2], plan.step);
-    assumeAlignedBuffers(*body.function);
     Function& entry = buildEntry(*body.function, variant, plan, gpu);
 
     const std::unique_ptr<TargetMachine> machine = createMachine(gpu);
     retarget(entry, *machine);
     dump(*body.module, kernel, "retargeted");
     optimize(entry, plan, *machine);
+    raiseAlignments(entry, variant);
     dump(*body.module, kernel, "final");
 
     Ptx ptx{.plan = plan, .entry = entry.getName().str(), .text = emitPtx(*body.module, *machine)};

@@ -19,9 +19,6 @@ bool mayMerge(const compiler::Variant& variant);
 /// The plans worth trying for a body, the likeliest first. The quick variant has only one.
 std::vector<Plan> choosePlans(llvm::Function& body, const compiler::Variant& variant, const Gpu& gpu);
 
-/// Tells the optimiser that the buffers which the facts describe start where an allocation or a sub-buffer may.
-void assumeAlignedBuffers(llvm::Function& body);
-
 /// Builds the function that runs a plan's tile, as compiler::widen() describes it, out of scalar operations.
 llvm::Function& buildTile(llvm::Function& body, const compiler::Variant& variant, const Plan& plan);
 
@@ -41,6 +38,10 @@ void lowerAtomics(llvm::Module& module);
 /// Turns spir64's address spaces into NVPTX's. Private, constant and generic pointers all become generic ones, for
 /// LLVM to resolve. Loads of constant memory are marked invariant, which sends them through the read-only cache.
 void retargetAddressSpaces(llvm::Function& entry);
+
+/// Gives each access to a buffer or to local memory the alignment that its offset proves, so that the back end can
+/// join neighbours into wide ones.
+void raiseAlignments(llvm::Function& entry, const compiler::Variant& variant);
 
 /// LLVM's NVPTX back end, for the newest target and PTX version that it shares with the card and the driver.
 std::unique_ptr<llvm::TargetMachine> createMachine(const Gpu& gpu);

@@ -1,8 +1,6 @@
 // Several work-items to a thread. The tiler holds them in vectors, which a GPU lacks, so they are taken apart again;
 // the back end then joins the accesses that are adjacent and aligned.
 #include "compiler/optimize/passes.hpp"
-#include "compiler/optimize/primitives.hpp"
-#include "compiler/optimize/steps.hpp"
 #include "compiler/tile/widen.hpp"
 #include "cuda/codegen/steps.hpp"
 
@@ -14,9 +12,6 @@ using namespace llvm;
 using namespace compiler;
 using namespace PatternMatch;
 namespace {
-
-/// The widest access.
-constexpr unsigned usefulAlignment = 16;
 
 Tiling tilingOf(const Plan& plan, const Variant& variant) {
     // The lanes take the first dimension that is tiled, and the rows the last.
@@ -56,12 +51,6 @@ void unpackMaskTests(Function& function) {
 }
 
 } // namespace
-
-void assumeAlignedBuffers(Function& body) {
-    for (Instruction& buffer : instructions(body))
-        if (buffer.getType() == PointerType::get(body.getContext(), GlobalSpace) && isSmallObject(buffer))
-            IRBuilder<>(buffer.getNextNode()).CreateAlignmentAssumption(body.getDataLayout(), &buffer, usefulAlignment);
-}
 
 Function& buildTile(Function& body, const Variant& variant, const Plan& plan) {
     normalizeControl(body);

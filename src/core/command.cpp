@@ -63,7 +63,8 @@ void Command::start(Stream& stream) noexcept {
     if (failure_ != CL_SUCCESS)
         return;
     try {
-        if (observed_)
+        // A device that works on its own is given commands long before it gets to them.
+        if (observed_ && lane()->isNext(ticket_))
             advance(CL_RUNNING);
         if (timed_)
             times_.started = nanoseconds();

@@ -57,7 +57,7 @@ void CopyAction::start(Stream& stream) {
 }
 
 bool CopyAction::mayBlock() const {
-    return copy_.direction != Direction::WithinDevice || Action::mayBlock();
+    return copy_.mayBlock() || Action::mayBlock();
 }
 
 void CopyAction::issue(Stream& stream) {

@@ -39,6 +39,15 @@ struct Copy {
     Layout to;
     Layout from;
     Extent extent;
+
+    /// A device takes this many bytes from the host within the command itself, without waiting.
+    static constexpr std::size_t inlineBytes = std::size_t{64} << 10;
+
+    [[nodiscard]] bool mayBlock() const {
+        const bool isInline =
+            direction == Direction::HostToDevice && extent.volume() == extent.bytes && extent.bytes <= inlineBytes;
+        return direction != Direction::WithinDevice && !isInline;
+    }
 };
 
 struct Fill {
@@ -63,9 +72,8 @@ public:
 /// Does operations in the order given. They come from any thread, but one at a time, and a failure throws.
 ///
 /// On a device that shares the host's memory, each is done when it returns. On any other, an operation only has to be
-/// done when a later fence is reached; core keeps its memory and code alive until then. There, launches, fills and
-/// copies within the device should not block, as the application's thread issues them while it enqueues. A copy to or
-/// from the host may block.
+/// done when a later fence is reached; core keeps its memory and code alive until then. There, only a copy that
+/// says so may block, as the application's thread issues all other operations while it enqueues.
 class Stream {
 public:
     virtual ~Stream() = default;

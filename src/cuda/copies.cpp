@@ -59,7 +59,7 @@ std::size_t seed(const core::Fill& fill, StreamHandle stream) {
         check(driver().fillWords(start, word, bytes / sizeof word, stream), "fill memory");
         return bytes;
     }
-    const std::vector<std::byte> first = repeated(fill.pattern, std::min(bytes, inlineWriteBytes));
+    const std::vector<std::byte> first = repeated(fill.pattern, std::min(bytes, Copy::inlineBytes));
     check(driver().copy(start, core::addressOf(first.data()), first.size(), stream), "fill memory");
     return first.size();
 }

@@ -11,9 +11,6 @@ void issueCopy(const core::Copy& copy, StreamHandle stream);
 
 void issueFill(const core::Fill& fill, StreamHandle stream);
 
-/// The CUDA driver takes up to this many bytes of ordinary memory into the command itself, without waiting.
-inline constexpr std::size_t inlineWriteBytes = std::size_t{64} << 10;
-
 /// The corner of a box that starts `bytes`, `rows` and `slices` into `layout`.
 inline core::Layout offset(core::Layout layout, std::size_t bytes, std::size_t rows, std::size_t slices) {
     layout.address += bytes + rows * layout.rowPitch + slices * layout.slicePitch;

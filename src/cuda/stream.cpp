@@ -9,11 +9,10 @@ namespace {
 
 /// Left to itself with ordinary memory, the CUDA driver copies on one core, and spins while earlier work runs.
 bool needsStaging(const core::Copy& copy) {
-    const auto& [bytes, rows, slices] = copy.extent;
-    const bool writes = copy.direction == core::Direction::HostToDevice;
-    if (copy.direction == core::Direction::WithinDevice || (writes && rows * slices == 1 && bytes <= inlineWriteBytes))
+    if (!copy.mayBlock())
         return false;
-    const core::Layout& host = writes ? copy.from : copy.to;
+    const auto& [bytes, rows, slices] = copy.extent;
+    const core::Layout& host = copy.direction == core::Direction::HostToDevice ? copy.from : copy.to;
     return !isPinned(host.address, offset(host, bytes - 1, rows - 1, slices - 1).address);
 }
 

@@ -36,6 +36,8 @@ constexpr Duration hotAfter = 2ms;
 constexpr double hotInstructions = 5e7;
 /// Launches shorter than this are mostly overhead, which no rival changes.
 constexpr Duration contestWorthy = 10us;
+/// A build takes nothing from a GPU, so its rivals need not earn their time.
+constexpr Duration gpuPatience = 5ms;
 
 /// Readers take no lock; writers hold one between them.
 template <typename T, std::size_t Capacity>
@@ -214,7 +216,7 @@ private:
             tuned.heat += time;
             if (time < contestWorthy && tuned.record.facts.items(0))
                 tuned.settled = true;
-            else if (tuned.heat > tuned.patience && !building_)
+            else if (tuned.heat > (kernel_->target.gpu ? gpuPatience : tuned.patience) && !building_)
                 inBackground(Urgency::Sometime,
                              [this, &tuned, typical = launch.header()] { challenge(tuned, typical); });
             return;

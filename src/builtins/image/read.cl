@@ -39,7 +39,10 @@ INLINE float4 toReal(uint4 fields, uint order, uint type) {
     if (type == CLK_HALF_FLOAT)
         return __builtin_convertvector(as_half4(__builtin_convertvector(fields, ushort4)), float4);
     const float4 scale = 1 / __builtin_convertvector(greatest(layoutOf(order, type), type), float4);
-    const float4 value = __builtin_convertvector(as_int4(fields), float4) * scale;
+    // A GPU converts integers slowly. Set into the bits of 2^23, a field gives the same product in one step.
+    const float4 value = __weft_on_gpu() && !isSigned(type)
+                             ? __builtin_elementwise_fma(as_float4(fields | as_uint(0x1p23f)), scale, -0x1p23f * scale)
+                             : __builtin_convertvector(as_int4(fields), float4) * scale;
     if (isSrgb(order))
         return (float4)(fromSrgb(value.x), fromSrgb(value.y), fromSrgb(value.z), value.w);
     return isSigned(type) ? (value < -1 ? -1 : value) : value;
@@ -68,6 +71,15 @@ INLINE float4 realToRgba(float4 channels, uint order) {
     return as_float4(toRgba(as_uint4(channels), order, as_uint(1.0f)));
 }
 
+INLINE bool isWithin(uint dimensions, int3 at, int3 size) {
+    const int3 within = as_uint3(at) < as_uint3(size);
+    return (within.x != 0) & (dimensions < 2 | within.y != 0) & (dimensions < 3 | within.z != 0);
+}
+
+INLINE int3 inLayer(uint dimensions, int3 at, int layer) {
+    return (int3)(at.x, dimensions < 2 ? 0 : at.y, dimensions < 3 ? layer : at.z);
+}
+
 /// Applies the addressing mode to a texel's indices, which for a repeating mode are at most one step outside.
 INLINE uint4 fetch(Image image, uint order, uint type, uint sampler, uint dimensions, int3 at, int layer) {
     const uint mode = sampler & WEFT_ADDRESS_MASK;
@@ -77,10 +89,7 @@ INLINE uint4 fetch(Image image, uint order, uint type, uint sampler, uint dimens
         at = at < 0 ? size - 1 : at >= size ? 0 : at;
     else if (!hasBorder)
         at = __builtin_elementwise_min(__builtin_elementwise_max(at, (int3)0), size - 1);
-    const int3 within = as_uint3(at) < as_uint3(size);
-    const bool inside = (within.x != 0) & (dimensions < 2 | within.y != 0) & (dimensions < 3 | within.z != 0);
-    at = (int3)(at.x, dimensions < 2 ? 0 : at.y, dimensions < 3 ? layer : at.z);
-    return loadFields(image, order, type, at, !hasBorder | inside);
+    return loadFields(image, order, type, inLayer(dimensions, at, layer), !hasBorder | isWithin(dimensions, at, size));
 }
 
 /// Coordinates in texels, less `shift`, and small enough to convert to int even if they were infinite or NaN.
@@ -103,21 +112,31 @@ INLINE uint4 fetchNearest(Image image, uint order, uint type, uint sampler, uint
     return fetch(image, order, type, sampler, dimensions, texel, layer);
 }
 
-INLINE float4 filterLinear(Image image, uint order, uint type, uint sampler, uint dimensions, float3 at, int layer) {
+/// `interior` says that all the corners lie within the image.
+INLINE float4 blendCorners(Image image, uint order, uint type, uint sampler, uint dimensions, int3 first,
+                           float3 fraction, int layer, bool interior) {
 #pragma OPENCL FP_CONTRACT ON
-    at = toTexels(image, sampler, at, 0.5f);
-    const float3 below = __builtin_elementwise_floor(at);
-    const float3 fraction = at - below;
-    const int3 first = __builtin_convertvector(below, int3);
     float4 sum = -0.0f;
 #pragma unroll
     for (int corner = 0; corner < 1 << dimensions; ++corner) {
         const int3 step = (int3)corner >> (int3)(0, 1, 2) & 1;
         const float3 weights = step != 0 ? fraction : 1 - fraction;
         const float weight = weights.x * (dimensions < 2 ? 1 : weights.y) * (dimensions < 3 ? 1 : weights.z);
-        sum += weight * toReal(fetch(image, order, type, sampler, dimensions, first + step, layer), order, type);
+        const uint4 fields = interior ? loadFields(image, order, type, inLayer(dimensions, first + step, layer), true)
+                                      : fetch(image, order, type, sampler, dimensions, first + step, layer);
+        sum += weight * toReal(fields, order, type);
     }
     return sum;
+}
+
+INLINE float4 filterLinear(Image image, uint order, uint type, uint sampler, uint dimensions, float3 at, int layer) {
+    at = toTexels(image, sampler, at, 0.5f);
+    const float3 below = __builtin_elementwise_floor(at);
+    const int3 first = __builtin_convertvector(below, int3);
+    // On a GPU, addressing the corners costs more than loading them, and few warps are at an edge.
+    if (__weft_on_gpu() && isWithin(dimensions, first, sizeOf(image) - 1))
+        return blendCorners(image, order, type, sampler, dimensions, first, at - below, layer, true);
+    return blendCorners(image, order, type, sampler, dimensions, first, at - below, layer, false);
 }
 
 float4 __weft_sample_real(Image image, uint order, uint type, uint sampler, uint dimensions, float3 at, int layer) {

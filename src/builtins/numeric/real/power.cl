@@ -120,6 +120,14 @@ BUILTIN real cbrt(real x) {
 VECTORIZE_1(real, cbrt, real)
 
 BUILTIN real rsqrt(real x) {
+#if REAL_BITS == 32
+    // The GPU's instruction is within the 2 ulp allowed, but flushes denormals.
+    if (__weft_on_gpu()) {
+        const bool tiny = magnitude(x) < FLT_MIN;
+        const float root = __weft_approx_rsqrt(tiny ? x * 0x1p24f : x);
+        return tiny ? root * 0x1p12f : root;
+    }
+#endif
     return 1 / squareRoot(x);
 }
 VECTORIZE_1(real, rsqrt, real)

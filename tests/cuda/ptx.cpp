@@ -114,6 +114,17 @@ TEST(Ptx, GenericPointersAreResolvedWherePossible) {
     EXPECT_THAT(open.general().text, AllOf(HasSubstr("cvta.shared"), HasSubstr("isspacep.shared")));
 }
 
+TEST(Ptx, StructsAreCopiedBetweenAddressSpaces) {
+    const TestKernel kernel(R"(
+        typedef struct { int values[70]; } Table;
+        kernel void k(global Table* out, constant Table* in, Table own, int i) {
+            own.values[i] = 1;
+            out[0] = in[i];
+            out[1] = own;
+        })");
+    EXPECT_THAT(kernel.general().text, AllOf(HasSubstr("st.global"), Not(HasSubstr("memcpy"))));
+}
+
 TEST(Ptx, ConstantTablesMayHoldPointers) {
     const TestKernel kernel(R"(
         constant int first[] = {1, 2, 3}, second[] = {4, 5, 6};

@@ -135,8 +135,10 @@ private:
         auto* type = cast<FunctionType>(remapType(old.getFunctionType()));
         if (type == old.getFunctionType())
             return false;
-        Function* function = Function::Create(type, old.getLinkage(), "", module_);
-        function->takeName(&old);
+        // An intrinsic is recognised only by the name that it is created with.
+        const std::string name = old.getName().str();
+        old.setName("");
+        Function* function = Function::Create(type, old.getLinkage(), name, module_);
         function->copyAttributesFrom(&old);
         function->splice(function->end(), &old);
         for (auto [from, to] : zip_equal(old.args(), function->args()))

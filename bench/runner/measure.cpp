@@ -59,10 +59,12 @@ bool anotherThreadIsRunnable() {
     return runnable > 1;
 }
 
-/// Lets work that the driver does in the background, such as building a better variant, finish.
-void settle() {
-    for (const auto start = Clock::now(); anotherThreadIsRunnable() && secondsSince(start) < 10;)
+/// Lets work that the driver does in the background, such as building a better variant, finish. True if there was any.
+bool settle() {
+    const auto start = Clock::now();
+    while (anotherThreadIsRunnable() && secondsSince(start) < 10)
         std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    return secondsSince(start) > 0.002;
 }
 
 double residentMebibytes() {
@@ -111,10 +113,13 @@ Measurements measureSteadyState(const Driver& driver, const Workload& workload, 
             Job job(device, workload.source);
             workload.setUp(job, size);
             job.run();
-            constexpr int rounds = 3; // A variant may lead to another.
-            for (int round = 0; round < rounds; ++round) {
+            // A variant may lead to another, so further rounds follow for as long as the driver keeps building.
+            constexpr int rounds = 3;
+            constexpr int mostRounds = 10;
+            for (int round = 1; round <= mostRounds; ++round) {
                 repeat(job, effort.warmUpSeconds / rounds, 1);
-                settle();
+                if (!settle() && round >= rounds)
+                    break;
             }
             const double time = median(repeat(job, effort.measureSeconds, 7));
             measurements.push_back({time, job.digests()});

@@ -82,7 +82,8 @@ void Command::recordFailure() noexcept {
     try {
         const Error error = currentError();
         failure_ = error.code();
-        if (queue_->noteFault(error.code()))
+        // A device is withdrawn only when the process exits, which is no fault.
+        if (queue_->noteFault(error.code()) && error.code() != CL_DEVICE_NOT_AVAILABLE)
             warn("a command failed: {}", error.what());
         context().report(std::string("a command failed: ") + error.what());
     } catch (const std::bad_alloc&) {

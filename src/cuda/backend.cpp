@@ -76,6 +76,7 @@ std::string Backend::assemble(const std::string& ptx, const std::string& kernel)
                                        nullptr, nullptr);
     if (status == Status::Success)
         status = driver().completeLink(link.get(), &cubin, &bytes);
+    ExitPass::outrankDriver();
     require(status == Status::Success || errors[0] == 0, CL_INVALID_PROGRAM_EXECUTABLE,
             "the CUDA driver rejected the PTX of {}: {}", kernel, errors.data());
     check(status, "assemble a kernel");

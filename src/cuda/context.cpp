@@ -1,5 +1,7 @@
 #include "cuda/context.hpp"
 
+#include "support/error.hpp"
+
 namespace weft::cuda {
 
 int Context::attribute(Attribute name) const {
@@ -9,9 +11,11 @@ int Context::attribute(Attribute name) const {
 }
 
 Context::Current::Current(Context& context) {
+    require(pass_.granted(), CL_DEVICE_NOT_AVAILABLE, "the process is exiting");
     std::call_once(context.created_, [&] {
         check(driver().createContext(&context.handle_, 0, context.device_), "create a context");
         pop();
+        ExitPass::outrankDriver();
     });
     check(driver().pushContext(context.handle_), "enter its context");
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cuda/driver.hpp"
+#include "cuda/exit_gate.hpp"
 
 #include <mutex>
 
@@ -21,12 +22,16 @@ public:
         Current(const Current&) = delete;
         Current& operator=(const Current&) = delete;
         ~Current();
+
+    private:
+        ExitPass pass_;
     };
 
     /// Gives back a resource. That fails only after a fault or during exit, when the resource is gone anyway.
     template <typename Handle>
     void destroy(Status (*function)(Handle), Handle handle) const noexcept {
-        if (driver().pushContext(handle_) != Status::Success)
+        const ExitPass pass;
+        if (!pass.granted() || driver().pushContext(handle_) != Status::Success)
             return;
         function(handle);
         pop();

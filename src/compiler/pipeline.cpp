@@ -65,6 +65,7 @@ Prepared prepare(const Executable& program, const KernelInfo& kernel, const Targ
         runPasses(entry, "combine,reassociate,combine");
     for (Function& function : *module)
         settleArithmetic(function, target);
+    describePrimitives(*module);
     runPasses(entry, "combine,simplifycfg");
     removeUnused(*module);
     dump(*module, kernel.name, "prepared");

@@ -74,6 +74,14 @@ TEST(Ptx, ArithmeticIsNeitherFusedFurtherNorApproximated) {
     }
 }
 
+TEST(Ptx, OnlyRelaxedMathApproximatesDivisionsAndRoots) {
+    constexpr std::string_view source = "kernel void k(global float2* x) { x[0] = sqrt(x[1]) / x[2]; }";
+    EXPECT_THAT(TestKernel(source).general().text, AllOf(HasSubstr("div.rn.f32"), HasSubstr("sqrt.rn.f32")));
+    const Ptx relaxed = TestKernel(source, launchOf({1, 1, 1}, {1, 1, 1}), "-cl-fast-relaxed-math").general();
+    EXPECT_EQ(occurrences(relaxed, "rcp.approx"), 2);
+    EXPECT_EQ(occurrences(relaxed, "sqrt.approx"), 2);
+}
+
 TEST(Ptx, NativeFunctionsAreSingleInstructions) {
     const TestKernel kernel(R"(
         kernel void k(global float* x) {

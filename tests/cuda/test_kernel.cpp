@@ -27,7 +27,8 @@ WeftLaunch launchOf(const std::array<std::uint64_t, 3>& items, const Triple& loc
     return launch;
 }
 
-TestKernel::TestKernel(std::string_view source, const WeftLaunch& launch) : launch_(launch) {
+TestKernel::TestKernel(std::string_view source, const WeftLaunch& launch, const std::string& options)
+    : launch_(launch) {
     const compiler::Dialect dialect{
         .features = {"cl_khr_fp16", "cl_khr_fp64", "cl_khr_subgroup_ballot", "__opencl_c_fp64", "__opencl_c_int64",
                      "__opencl_c_images", "__opencl_c_generic_address_space", "__opencl_c_subgroups",
@@ -35,7 +36,7 @@ TestKernel::TestKernel(std::string_view source, const WeftLaunch& launch) : laun
                      "__opencl_c_atomic_scope_device", "__opencl_c_program_scope_global_variables",
                      "__opencl_c_work_group_collective_functions"},
         .nvidia = true};
-    const compiler::Built built = compiler::compile(source, "-cl-std=CL3.0", {}, dialect);
+    const compiler::Built built = compiler::compile(source, "-cl-std=CL3.0 " + options, {}, dialect);
     if (built.bitcode.empty())
         throw std::runtime_error(built.log);
     const compiler::Executable program(built.bitcode);

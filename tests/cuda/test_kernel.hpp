@@ -15,7 +15,8 @@ WeftLaunch launchOf(const std::array<std::uint64_t, 3>& items, const Triple& loc
 /// A program's first kernel, with a launch to generate PTX for.
 class TestKernel {
 public:
-    explicit TestKernel(std::string_view source, const WeftLaunch& launch = launchOf({1 << 20, 1, 1}, {128, 1, 1}));
+    explicit TestKernel(std::string_view source, const WeftLaunch& launch = launchOf({1 << 20, 1, 1}, {128, 1, 1}),
+                        const std::string& options = {});
 
     /// The quick variant, which knows nothing of the launch.
     [[nodiscard]] Ptx general(const Gpu& gpu = hopper) const;

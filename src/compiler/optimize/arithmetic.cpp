@@ -62,6 +62,22 @@ void contract(BinaryOperator& sum) {
     }
 }
 
+/// Multiplies by the GPU's reciprocal, which is as exact as relaxed math requires.
+void approximate(Instruction& division) {
+    IRBuilder<> builder(&division);
+    const FunctionCallee invert = division.getModule()->getOrInsertFunction("__weft_approx_reciprocal",
+                                                                            builder.getFloatTy(), builder.getFloatTy());
+    Value* factor = division.getOperand(1);
+    if (const auto* vector = dyn_cast<FixedVectorType>(factor->getType())) {
+        for (unsigned i = 0; i < vector->getNumElements(); ++i)
+            factor = builder.CreateInsertElement(
+                factor, builder.CreateCall(invert, builder.CreateExtractElement(factor, i)), i);
+    } else {
+        factor = builder.CreateCall(invert, factor);
+    }
+    replace(division, builder.CreateFMul(division.getOperand(0), factor));
+}
+
 void resolveMultiplyAdd(IntrinsicInst& call, bool fuse) {
     IRBuilder<> builder(&call);
     Value* a = call.getArgOperand(0);
@@ -89,6 +105,9 @@ void settleArithmetic(Function& function, const Target& target) {
             resolveMultiplyAdd(cast<IntrinsicInst>(instruction), fuse);
         else if (fuse && isSum && instruction.hasAllowContract())
             contract(cast<BinaryOperator>(instruction));
+        else if (target.gpu && instruction.getOpcode() == Instruction::FDiv && instruction.hasApproxFunc() &&
+                 instruction.getType()->getScalarType()->isFloatTy())
+            approximate(instruction);
     }
     for (Instruction& instruction : instructions(function)) {
         if (isa<FPMathOperator>(instruction))

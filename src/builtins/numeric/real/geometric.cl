@@ -18,6 +18,15 @@ BUILTIN real normalize(real v) {
     return magnitude(v) > 0 ? withSignOf(1, v) : v;
 }
 
+/// A rescaled square is never denormal, and a length may be off by more than the GPU's quick root is.
+INLINE real rootOfSquare(real square) {
+#if REAL_BITS == 32
+    if (__weft_on_gpu())
+        return __weft_approx_sqrt(square);
+#endif
+    return squareRoot(square);
+}
+
 #define GEOMETRIC(Vector)                                                                                              \
     BUILTIN real length(Vector v) {                                                                                    \
         real square = dot(v, v);                                                                                       \
@@ -27,7 +36,7 @@ BUILTIN real normalize(real v) {
             v *= square < 1 ? RESCALE : 1 / RESCALE;                                                                   \
             square = dot(v, v);                                                                                        \
         }                                                                                                              \
-        return squareRoot(square) * unit;                                                                              \
+        return rootOfSquare(square) * unit;                                                                            \
     }                                                                                                                  \
     BUILTIN real distance(Vector a, Vector b) {                                                                        \
         return length(a - b);                                                                                          \

@@ -78,30 +78,31 @@ private:
             plans_.push_back(plan);
     }
 
+    /// Each list is in the order of how often its tiles won on the benchmarks. Those that do not fit drop out.
     void addRivals() {
-        if (extent(1) == 1 && extent(2) == 1) {
-            for (const unsigned width : {4, 2, 8, 16})
-                add(planOf({width, 1, 1}));
-            for (const unsigned width : {4, 2, 8})
-                add(planOf({width, 1, 1}, true));
-            return;
+        const auto addTiles = [&](std::initializer_list<cuda::Triple> tiles, bool spread = false) {
+            for (const cuda::Triple& tile : tiles)
+                add(planOf(tile, spread));
+        };
+        if (!merged_ && extent(1) > 1) {
+            addTiles({{1, 4, 1}, {2, 2, 1}, {1, 8, 1}, {1, 2, 1}, {2, 4, 1}});
+        } else if (!merged_) {
+            // Local memory is usually laid out for neighbouring work-items to be in neighbouring banks.
+            addTiles({{4, 1, 1}, {2, 1, 1}}, true);
+            addTiles({{4, 1, 1}, {2, 1, 1}});
+        } else {
+            addTiles({{1, 4, 4},
+                      {1, 1, 4},
+                      {4, 4, 1},
+                      {1, 4, 1},
+                      {4, 8, 1},
+                      {4, 1, 1},
+                      {1, 2, 1},
+                      {2, 1, 1},
+                      {16, 1, 1},
+                      {8, 1, 1}});
+            addTiles({{4, 1, 1}}, true);
         }
-        for (const cuda::Triple& tile : std::initializer_list<cuda::Triple>{{4, 4, 1},
-                                                                            {1, 4, 1},
-                                                                            {4, 1, 1},
-                                                                            {2, 2, 1},
-                                                                            {4, 2, 1},
-                                                                            {2, 4, 1},
-                                                                            {1, 8, 1},
-                                                                            {4, 8, 1},
-                                                                            {1, 2, 1},
-                                                                            {16, 1, 1},
-                                                                            {1, 1, 4},
-                                                                            {4, 1, 4},
-                                                                            {1, 4, 4}})
-            add(planOf(tile));
-        add(planOf({4, 1, 1}, true));
-        add(planOf({2, 4, 1}, true));
     }
 
     const Variant& variant_;

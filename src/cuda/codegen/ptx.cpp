@@ -34,6 +34,7 @@ void optimize(Function& entry, const Plan& plan, TargetMachine& machine) {
     // The tile's work-items often read the same memory.
     if (plan.tiled())
         runPasses(entry, "separate-const-offset-from-gep,early-cse<memssa>,gvn<no-pre;no-load-pre>", &machine);
+    requestUnrolling(entry);
     runPasses(entry,
               "loop-unroll<O2>,sroa<modify-cfg>,early-cse<memssa>,combine,"
               "simplifycfg",

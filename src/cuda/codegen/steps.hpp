@@ -39,6 +39,9 @@ void lowerAtomics(llvm::Module& module);
 /// LLVM to resolve. Loads of constant memory are marked invariant, which sends them through the read-only cache.
 void retargetAddressSpaces(llvm::Function& entry);
 
+/// Asks for short inner loops that load to be unrolled, so that several loads are in flight, and neighbours can join.
+void requestUnrolling(llvm::Function& entry);
+
 /// Gives each access to a buffer or to local memory the alignment that its offset proves, so that the back end can
 /// join neighbours into wide ones.
 void raiseAlignments(llvm::Function& entry, const compiler::Variant& variant);

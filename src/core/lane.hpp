@@ -33,10 +33,8 @@ public:
     /// The ticket of the last command pushed. Tickets count from one.
     [[nodiscard]] std::uint64_t lastTicket() const { return pushed_.load(std::memory_order_acquire); }
     [[nodiscard]] std::uint64_t backlog() const { return lastTicket() - ended_.load(std::memory_order_relaxed); }
-    /// Whether all the commands before `ticket` have ended.
-    [[nodiscard]] bool isNext(std::uint64_t ticket) const {
-        return ended_.load(std::memory_order_relaxed) + 1 >= ticket;
-    }
+    /// Whether all the commands before `ticket` are complete.
+    [[nodiscard]] bool isNext(std::uint64_t ticket) const { return completed(ticket - 1); }
 
     /// Lends this thread until the command with `ticket` is complete. It never starts a later one, which might be
     /// waiting for this very thread. False if there is nothing more to do here but sleep.

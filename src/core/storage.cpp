@@ -9,10 +9,22 @@
 #include <limits>
 
 namespace weft::core {
+namespace {
+
+/// Where no device works in the host's memory, its replica exists only to be transferred, which pinning speeds up.
+Heap& hostHeapFor(const Context& context, std::size_t bytes, bool pinned) {
+    constexpr std::size_t unaskedLimit = std::size_t{256} << 20;
+    Device* discrete = context.discreteDevice();
+    const auto worksOnHost = [](const Ref<Device>& device) { return device->sharesHostMemory(); };
+    return discrete && (pinned || (bytes <= unaskedLimit && std::ranges::none_of(context.devices(), worksOnHost)))
+               ? discrete->pinnedHeap()
+               : hostHeap();
+}
+
+} // namespace
 
 Storage::Storage(const Context& context, std::size_t bytes, void* userMemory, bool pinned)
-    : bytes_(bytes), tracked_(context.discreteDevice() != nullptr),
-      hostHeap_(tracked_ && pinned ? context.discreteDevice()->pinnedHeap() : hostHeap()),
+    : bytes_(bytes), tracked_(context.discreteDevice() != nullptr), hostHeap_(hostHeapFor(context, bytes, pinned)),
       hostAddress_(addressOf(userMemory)) {
     if (tracked_)
         segments_ = {{0, userMemory ? host : 0}, {bytes, 0}};

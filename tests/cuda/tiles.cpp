@@ -77,6 +77,20 @@ TEST(Tiles, CodeThatMayCountOnWarpsKeepsOneWorkItemToAThread) {
     }
 }
 
+TEST(Tiles, AHeavilyUnrolledKernelHasACompactRival) {
+    const TestKernel kernel(R"(
+        kernel void k(global float* out, global const float* in) {
+            float x = out[get_global_id(0)];
+            #pragma unroll
+            for (int i = 0; i < 200; ++i)
+                x = x * x * in[i] + in[i + 200];
+            out[get_global_id(0)] = x;
+        })");
+    const std::vector<Ptx> candidates = kernel.candidates();
+    EXPECT_EQ(occurrences(candidates.at(0), "fma.rn"), 200);
+    EXPECT_FALSE(candidates.at(1).plan.unrolled);
+}
+
 TEST(Tiles, ASmallLaunchKeepsAllItsThreads) {
     const TestKernel kernel("kernel void k(global int* x) { ++x[get_global_id(0)]; }",
                             launchOf({8192, 1, 1}, {64, 1, 1}));

@@ -12,6 +12,8 @@ namespace {
 
 /// A tile's copies may come to this many instructions, which bounds the time to build them.
 constexpr unsigned sizeBudget = 12'000;
+/// A body of this many instructions may owe them to unrolling that did harm.
+constexpr unsigned largeBody = 600;
 /// With fewer threads than this on each multiprocessor, a launch cannot afford to lose any.
 constexpr unsigned leastThreads = 128;
 
@@ -31,8 +33,13 @@ public:
         if (const auto forced = forcedTileSetting())
             return {fit(*forced)};
         plans_ = {planOf({1, 1, 1})};
-        if (variant_.tuned())
-            addRivals();
+        Plan compact = plans_.front();
+        compact.unrolled = false;
+        if (!variant_.tuned())
+            return {compact};
+        if (size_ > largeBody)
+            plans_.push_back(compact);
+        addRivals();
         return plans_;
     }
 
@@ -91,16 +98,8 @@ private:
             addTiles({{4, 1, 1}, {2, 1, 1}}, true);
             addTiles({{4, 1, 1}, {2, 1, 1}});
         } else {
-            addTiles({{1, 4, 4},
-                      {1, 1, 4},
-                      {4, 4, 1},
-                      {1, 4, 1},
-                      {4, 8, 1},
-                      {4, 1, 1},
-                      {1, 2, 1},
-                      {2, 1, 1},
-                      {16, 1, 1},
-                      {8, 1, 1}});
+            addTiles(
+                {{1, 4, 4}, {1, 1, 4}, {4, 4, 1}, {1, 4, 1}, {4, 1, 1}, {1, 2, 1}, {2, 1, 1}, {16, 1, 1}, {8, 1, 1}});
             addTiles({{4, 1, 1}}, true);
         }
     }

@@ -44,6 +44,8 @@ struct Plan {
     /// How far apart they lie along x. Next to each other, they can share wide accesses; further apart, each of a
     /// warp's accesses has the pattern that it has without tiles.
     std::uint32_t step = 1;
+    /// Whether loops are unrolled. That hides latency, but may take too many registers or outgrow the code cache.
+    bool unrolled = true;
 
     [[nodiscard]] bool merged() const { return blocks != Blocks::Groups; }
     [[nodiscard]] unsigned tileItems() const { return tile[0] * tile[1] * tile[2]; }

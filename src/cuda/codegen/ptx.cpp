@@ -34,7 +34,8 @@ void optimize(Function& entry, const Plan& plan, TargetMachine& machine) {
     // The tile's work-items often read the same memory.
     if (plan.tiled())
         runPasses(entry, "separate-const-offset-from-gep,early-cse<memssa>,gvn<no-pre;no-load-pre>", &machine);
-    requestUnrolling(entry);
+    if (plan.unrolled)
+        requestUnrolling(entry);
     runPasses(entry,
               "loop-unroll<O2>,sroa<modify-cfg>,early-cse<memssa>,combine,"
               "simplifycfg",
@@ -48,15 +49,19 @@ std::optional<Ptx> generatePtx(const Variant& variant, const Gpu& gpu) {
     LLVMContext context;
     throwDiagnostics(context);
     context.setDiscardValueNames(settings().dump.empty());
-    const Body body = specialize(variant, mayMerge(variant) ? Layout::Merged : Layout::Grouped, context);
+    const Layout layout = mayMerge(variant) ? Layout::Merged : Layout::Grouped;
+    Body body = specialize(variant, layout, context);
 
     const std::vector<Plan> plans = choosePlans(*body.function, variant, gpu);
     if (variant.candidate > plans.size())
         return std::nullopt;
     const Plan& plan = plans[std::max(variant.candidate, 1U) - 1];
-    log("builds", "{}: candidate {}: {} blocks, a tile of {}x{}x{} with a step of {}", kernel, variant.candidate,
+    if (variant.tuned() && !plan.unrolled)
+        body =
+            specialize({.kernel = variant.kernel, .facts = variant.facts, .typical = variant.typical}, layout, context);
+    log("builds", "{}: candidate {}: {} blocks, a tile of {}x{}x{} with a step of {}{}", kernel, variant.candidate,
         plan.merged() ? plan.blocks == Blocks::Rows ? "row" : "merged" : "group", plan.tile[0], plan.tile[1],
-        plan.tile[2], plan.step);
+        plan.tile[2], plan.step, plan.unrolled ? "" : ", compact");
     Function& entry = buildEntry(*body.function, variant, plan, gpu);
 
     const std::unique_ptr<TargetMachine> machine = createMachine(gpu);

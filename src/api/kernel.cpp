@@ -67,16 +67,17 @@ void setArgument(Kernel& kernel, cl_uint index, const ArgumentInfo& parameter, s
     }
 }
 
-void setAddress(Kernel& kernel, cl_uint index, Address address) {
+/// The specifications differ on the code for an argument of the wrong kind.
+void setAddress(Kernel& kernel, cl_uint index, Address address, cl_int wrongKind) {
     const ArgumentInfo& parameter = parameterOf(kernel, index);
-    require(parameter.kind == ArgumentKind::Buffer, CL_INVALID_ARG_VALUE,
+    require(parameter.kind == ArgumentKind::Buffer, wrongKind,
             "argument {} ({}) of {} is not a global or constant pointer", index, parameter.name, kernel.info().name);
     kernel.setMemory(index, nullptr, address);
 }
 
 void setSharedPointer(Kernel& kernel, cl_uint index, const void* pointer) {
     checkSharing(kernel.context());
-    setAddress(kernel, index, addressOf(pointer));
+    setAddress(kernel, index, addressOf(pointer), CL_INVALID_ARG_VALUE);
 }
 
 std::vector<Address> addressesIn(std::size_t bytes, const void* value) {
@@ -272,7 +273,7 @@ cl_int clSetKernelArgMemPointerINTEL(cl_kernel handle, cl_uint index, const void
 }
 
 cl_int clSetKernelArgDevicePointerEXT(cl_kernel handle, cl_uint index, cl_mem_device_address_ext address) {
-    return guard(handle, [&] { setAddress(as<Kernel>(handle), index, address); });
+    return guard(handle, [&] { setAddress(as<Kernel>(handle), index, address, CL_INVALID_ARG_INDEX); });
 }
 
 cl_int clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t bytes, const void* value) {

@@ -145,6 +145,8 @@ void LaunchAction::use(Memory& memory, bool written, Device& device) {
 
 std::optional<Region> LaunchAction::useRegionAt(Context& context, Address address, Device& device) {
     std::optional<Region> region = context.addresses().find(address);
+    require(!region || region->buffer || device.sharesHostMemory(), CL_INVALID_OPERATION,
+            "the kernel is given shared memory, which {} cannot reach", device.info().name);
     if (region && region->buffer)
         use(static_cast<Memory&>(*region->buffer), true, device);
     return region;

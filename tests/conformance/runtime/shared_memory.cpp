@@ -175,6 +175,8 @@ TEST(DeviceAddresses, ReachBuffersDirectlyAndThroughMemory) {
     EXPECT_TRUE(same(out.read(), std::vector(64, 201)));
     EXPECT_TRUE(same(seen.read(), std::vector(64, 2)));
     EXPECT_STATUS(clGetMemObjectInfo(out, addressQuery, 0, nullptr, nullptr), CL_INVALID_OPERATION);
+    EXPECT_STATUS(clSetKernelArgDevicePointerEXT(device().kernel("kernel void k(ulong value) {}"), 0, address),
+                  CL_INVALID_ARG_INDEX);
 }
 
 } // namespace

@@ -89,9 +89,21 @@ private:
         } catch (...) {
             issued.recordFailure();
         }
+        try {
+            track(entry);
+        } catch (...) {
+            // With no memory to keep it in flight, it is seen through here.
+            retire(issued.ticket() - 1);
+            finish(entry, await(issued.ticket()));
+            issued_.store(issued.ticket());
+        }
+    }
+
+    /// Moves from `entry` only if it succeeds.
+    void track(InFlight& entry) {
         const std::scoped_lock lock(mutex_);
-        issued_.store(issued.ticket());
         inFlight_.push_back(std::move(entry));
+        issued_.store(inFlight_.back().command->ticket());
         if (urgent_)
             wakeUp_.notify_one();
         startAttendant();
@@ -103,7 +115,7 @@ private:
         try {
             startThread("weft-attendant", [this, self = shared_from_this()] { attend(); });
             attended_ = true;
-        } catch (const std::system_error&) { // NOLINT(bugprone-empty-catch): waiting threads still do the work
+        } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): waiting threads still do the work
         }
     }
 
@@ -140,19 +152,23 @@ private:
         return found == inFlight_.end() ? Milestone{} : Milestone{ticketOf(*found), found->end};
     }
 
-    /// Waits for an issued command, and completes it and all before it.
-    void retire(std::uint64_t ticket) {
-        if (completed(ticket))
-            return;
-        std::exception_ptr fault;
+    /// Waits until the device has done a command that was issued. Returns the device's fault, if it has one.
+    std::exception_ptr await(std::uint64_t ticket) noexcept {
         try {
             const Milestone next = milestoneFrom(ticket);
             if (!completed(ticket))
                 (next.fence ? next.fence : stream().fence(false))->wait();
+            return nullptr;
         } catch (...) {
-            fault = std::current_exception();
+            return std::current_exception();
         }
+    }
 
+    /// Waits for an issued command, and completes it and all before it.
+    void retire(std::uint64_t ticket) {
+        if (completed(ticket))
+            return;
+        const std::exception_ptr fault = await(ticket);
         const std::scoped_lock completing(completionMutex_);
         // A callback that waits for its own queue must not complete later commands ahead of its own.
         if (std::exchange(inCompletion_, true))

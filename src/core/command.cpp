@@ -86,7 +86,7 @@ void Command::recordFailure() noexcept {
         if (queue_->noteFault(error.code()) && error.code() != CL_DEVICE_NOT_AVAILABLE)
             warn("a command failed: {}", error.what());
         context().report(std::string("a command failed: ") + error.what());
-    } catch (const std::bad_alloc&) {
+    } catch (...) {
         queue_->noteFault(failure_);
     }
 }

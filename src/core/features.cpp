@@ -88,6 +88,7 @@ std::span<const cl_name_version> languageVersions() {
 
 std::vector<cl_name_version> spirvVersions() {
     std::vector<cl_name_version> versions;
+    versions.reserve(compiler::spirvTranslator().versions);
     for (cl_version minor = 0; minor < compiler::spirvTranslator().versions; ++minor)
         versions.push_back({CL_MAKE_VERSION(1, minor, 0), "SPIR-V"});
     return versions;

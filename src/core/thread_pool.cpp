@@ -1,11 +1,9 @@
 #include "core/thread_pool.hpp"
 
 #include "support/fork.hpp"
-#include "support/log.hpp"
 #include "support/machine.hpp"
 
 #include <algorithm>
-#include <system_error>
 
 namespace weft::core {
 namespace {
@@ -47,11 +45,12 @@ ThreadPool::ThreadPool() : threads_(static_cast<int>(usableThreads())), resting_
         [this](bool inChild) { afterFork(inChild); });
 }
 
-void ThreadPool::post(std::shared_ptr<Task> task) {
+void ThreadPool::post(std::shared_ptr<Task> task) noexcept {
     {
         const std::scoped_lock lock(taskLock_);
-        tasks_.push_back(std::move(task));
-        postedTasks_.store(tasks_.size());
+        *endOfTasks_ = std::move(task);
+        endOfTasks_ = &(*endOfTasks_)->next_;
+        postedTasks_.fetch_add(1);
     }
     rouse();
 }
@@ -176,11 +175,13 @@ bool ThreadPool::runTask() {
     std::shared_ptr<Task> task;
     {
         const std::scoped_lock lock(taskLock_);
-        if (tasks_.empty())
+        if (!firstTask_)
             return false;
-        task = std::move(tasks_.front());
-        tasks_.pop_front();
-        postedTasks_.store(tasks_.size());
+        task = std::move(firstTask_);
+        firstTask_ = std::move(task->next_);
+        if (!firstTask_)
+            endOfTasks_ = &firstTask_;
+        postedTasks_.fetch_sub(1);
     }
     stopPolling();
     task->run();
@@ -194,7 +195,7 @@ void ThreadPool::stopPolling() {
     rouse();
 }
 
-void ThreadPool::wake(int workers) {
+void ThreadPool::wake(int workers) noexcept {
     if (workers <= 0 || resting_.load() == 0)
         return;
     int woken = 0;
@@ -213,9 +214,8 @@ void ThreadPool::wake(int workers) {
     for (int started = woken; started < workers; ++started) {
         try {
             startThread("weft-worker", [this] { work(); });
-        } catch (const std::system_error& error) {
+        } catch (const std::exception&) {
             // Threads that wait for a command still run it.
-            log("errors", "{}", error.what());
             pollers_.fetch_sub(1);
         }
     }

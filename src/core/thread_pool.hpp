@@ -6,7 +6,6 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
-#include <deque>
 #include <memory>
 #include <mutex>
 #include <thread>
@@ -17,6 +16,11 @@ class Task {
 public:
     virtual ~Task() = default;
     virtual void run() noexcept = 0;
+
+private:
+    friend class ThreadPool;
+    /// Posting must not fail, so tasks form their own list.
+    std::shared_ptr<Task> next_;
 };
 
 /// The process's worker threads. They start on demand, poll for a while after their last work, and then sleep.
@@ -27,8 +31,8 @@ class ThreadPool {
 public:
     static ThreadPool& instance();
 
-    /// Has a worker run `task` soon.
-    void post(std::shared_ptr<Task> task);
+    /// Has a worker run `task` soon. It must not be waiting for one already.
+    void post(std::shared_ptr<Task> task) noexcept;
     /// Makes sure that a worker is on its way to the posted tasks.
     void rouse() {
         if (postedTasks_.load() != 0 && pollers_.load() == 0)
@@ -64,7 +68,7 @@ private:
     bool joinOffer(Glance& glance, bool& active);
     bool runTask();
     void stopPolling();
-    void wake(int workers);
+    void wake(int workers) noexcept;
     void sleep();
 
     void afterFork(bool inChild);
@@ -85,7 +89,8 @@ private:
 
     alignas(64) std::atomic<std::size_t> postedTasks_ = 0;
     SpinLock taskLock_;
-    std::deque<std::shared_ptr<Task>> tasks_;
+    std::shared_ptr<Task> firstTask_;
+    std::shared_ptr<Task>* endOfTasks_ = &firstTask_;
 };
 
 } // namespace weft::core

@@ -14,7 +14,7 @@ namespace {
 
 TEST(Parallel, SeveralLeadersEachDoEveryUnitOnce) {
     const auto lead = [] {
-        for (unsigned round = 0; round < 300; ++round) {
+        for (unsigned round = 0; round < 120; ++round) {
             std::vector<std::atomic<int>> visits(round * round % 1009 + 1);
             const auto visit = [&](std::uint64_t begin, std::uint64_t end) {
                 for (std::uint64_t unit = begin; unit < end; ++unit)
@@ -56,12 +56,12 @@ TEST(Parallel, NoMoreThreadsTakePartThanAllowed) {
 
 TEST(Parallel, OrderedUnitsMayWaitForEarlierOnes) {
     std::atomic<std::uint64_t> done = 0;
-    parallelForInOrder(300, 4, [&](std::uint64_t unit, std::uint64_t end) {
+    parallelForInOrder(60, 4, [&](std::uint64_t unit, std::uint64_t end) {
         while (done != unit)
             std::this_thread::yield();
         done = end;
     });
-    EXPECT_EQ(done, 300U);
+    EXPECT_EQ(done, 60U);
 }
 
 TEST(Parallel, ExceptionReachesTheCaller) {

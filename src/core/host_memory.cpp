@@ -60,8 +60,16 @@ private:
     std::atomic<std::size_t> mappings_ = 0;
 };
 
-/// Writes a run of whole cache lines past the caches, where the machine can. The source repeats with `period`, a power
-/// of two, or zero for none.
+/// Writes a run of whole cache lines. The source repeats with `period`, a power of two, or zero for none.
+#ifdef __x86_64__
+[[gnu::target_clones("avx2", "default")]]
+#endif
+void copyLines(std::byte* to, const std::byte* from, std::size_t bytes, std::size_t period) {
+    for (std::size_t offset = 0; offset < bytes; offset += cacheLine)
+        std::memcpy(to + offset, from + (offset & (period - 1)), cacheLine);
+}
+
+/// The same, but past the caches, where the machine can.
 void streamLines(std::byte* to, const std::byte* from, std::size_t bytes, std::size_t period) {
     for (std::size_t offset = 0; offset < bytes; offset += cacheLine) {
         const std::byte* line = from + (offset & (period - 1));
@@ -143,13 +151,16 @@ void copyOnHost(const Copy& copy, unsigned threads) {
     forEachRun(copy.extent, threads, [&](std::size_t row, std::size_t slice, std::size_t offset, std::size_t bytes) {
         std::byte* to = rowAt(copy.to, row, slice) + offset;
         const std::byte* from = rowAt(copy.from, row, slice) + offset;
-        if (!streaming) {
+        // The C library copies runs of a few KiB and more with a string instruction, which some processors do eight
+        // times slower when the two sides are not aligned alike. A buffer and malloc's memory seldom are.
+        const bool skewed = (addressOf(to) - addressOf(from)) % cacheLine != 0;
+        if (!streaming && (!skewed || bytes < 16 * cacheLine)) {
             std::memmove(to, from, bytes);
             return;
         }
         const auto [head, body, tail] = Lines(to, bytes);
         std::memcpy(to, from, head);
-        streamLines(to + head, from + head, body, 0);
+        (streaming ? streamLines : copyLines)(to + head, from + head, body, 0);
         std::memcpy(to + head + body, from + head + body, tail);
     });
 }
@@ -168,11 +179,7 @@ void fillOnHost(const Fill& fill, unsigned threads) {
         const auto from = [&](std::size_t done) { return repeated.data() + (offset + done) % period; };
         const auto [head, body, tail] = Lines(to, bytes);
         std::memcpy(to, from(0), head);
-        if (streaming)
-            streamLines(to + head, from(head), body, period);
-        else
-            for (std::size_t done = head; done < head + body; done += cacheLine)
-                std::memcpy(to + done, from(done), cacheLine);
+        (streaming ? streamLines : copyLines)(to + head, from(head), body, period);
         std::memcpy(to + head + body, from(head + body), tail);
     });
 }

@@ -198,12 +198,12 @@ private:
         if (launch.slice.end == UINT64_MAX)
             quick.slow = time >= hotAfter / 2 && !kernel_->cooperation.waits;
         const auto serves = [&](const auto& tuned) { return tuned->record.facts.holdFor(launch); };
-        if (std::ranges::any_of(tuned_.all(), serves) || (building_ && underway_.holdFor(launch)))
+        if (std::ranges::any_of(tuned_.all(), serves) || (tuning_ && underway_.holdFor(launch)))
             return;
         observe(quick.lately, launch, *kernel_);
         observe(quick.always, launch, *kernel_);
         quick.heat += time;
-        if (quick.heat < hotAfter || building_ || tuned_.all().size() == tunedLimit)
+        if (quick.heat < hotAfter || tuning_ || tuned_.all().size() == tunedLimit)
             return;
         underway_ = tuned_.all().size() < freshLimit ? *quick.lately : *quick.always;
         quick.lately.reset();
@@ -216,7 +216,7 @@ private:
             tuned.heat += time;
             if (time < contestWorthy && tuned.record.facts.items(0))
                 tuned.settled = true;
-            else if (tuned.heat > (kernel_->target.gpu ? gpuPatience : tuned.patience) && !building_)
+            else if (tuned.heat > (kernel_->target.gpu ? gpuPatience : tuned.patience) && !challenging_)
                 inBackground(Urgency::Sometime,
                              [this, &tuned, typical = launch.header()] { challenge(tuned, typical); });
             return;
@@ -254,7 +254,8 @@ private:
 
     /// A build that fails here costs only speed, so it ends the tuning and is merely logged.
     void inBackground(Urgency urgency, std::function<void()> build) {
-        building_ = true;
+        std::atomic<bool>& busy = urgency == Urgency::Soon ? tuning_ : challenging_;
+        busy = true;
         const auto giveUp = [this](const std::exception& error) {
             log("builds", "{}: tuning stops: {}", kernel_->info.name, error.what());
             tunes_ = false;
@@ -262,7 +263,7 @@ private:
                 tuned->settled = true;
         };
         try {
-            buildInBackground(urgency, [self = shared_from_this(), build = std::move(build), giveUp] {
+            buildInBackground(urgency, [self = shared_from_this(), build = std::move(build), giveUp, &busy] {
                 try {
                     // Unless the program has been released meanwhile.
                     if (self.use_count() > 1)
@@ -270,7 +271,7 @@ private:
                 } catch (const std::exception& error) {
                     giveUp(error);
                 }
-                self->building_ = false;
+                busy = false;
             });
         } catch (const std::exception& error) {
             giveUp(error);
@@ -291,7 +292,8 @@ private:
     AppendOnly<Quick, quickLimit> quick_;
     AppendOnly<Tuned, tunedLimit> tuned_;
     std::atomic<std::uint64_t> turns_ = 0;
-    std::atomic<bool> building_ = false;
+    std::atomic<bool> tuning_ = false;
+    std::atomic<bool> challenging_ = false;
     /// The facts of the latest tuned build.
     Facts underway_;
 };

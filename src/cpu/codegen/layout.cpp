@@ -6,6 +6,8 @@ namespace weft::cpu {
 using namespace compiler;
 namespace {
 
+constexpr std::uint64_t longExtent = 4096;
+
 std::uint64_t groupItems(const WeftLaunch& launch) {
     return std::uint64_t{launch.local_size[0]} * launch.local_size[1] * launch.local_size[2];
 }
@@ -33,6 +35,10 @@ Extents extentsOf(const Variant& variant, Layout layout) {
         extents.typical[d] = layout == Layout::Merged ? variant.typical.items[d] : variant.typical.local_size[d];
         extents.known[d] = layout == Layout::Merged ? variant.facts.items(d) : variant.facts.localSize(d);
     }
+    // A length that changes from launch to launch matters most when it is long.
+    if (variant.tuned() && layout == Layout::Merged && !extents.known[0] &&
+        extents.typical[1] * extents.typical[2] == 1)
+        extents.typical[0] = std::max(extents.typical[0], longExtent);
     if (layout == Layout::Flat) {
         const auto [x, y, z] = extents.known;
         extents = {.typical = {groupItems(variant.typical), 1, 1},

@@ -137,7 +137,10 @@ private:
         if (runsPerItem(instruction) || calls || isa<MemIntrinsic>(instruction))
             return tile_.width == 1 || shape.kind == Shape::Same ? serialLaneCycles
                                                                  : (serialLaneCycles + 2) * tile_.width + 10;
+        return arithmeticCycles(instruction, shape);
+    }
 
+    [[nodiscard]] double arithmeticCycles(const Instruction& instruction, const Shape& shape) const {
         const unsigned lanes = shape.patterned() ? 1 : tile_.width;
         Type* source = instruction.getNumOperands() > 0 ? instruction.getOperand(0)->getType() : instruction.getType();
         const double registers = std::max(registersFor(instruction.getType(), lanes),

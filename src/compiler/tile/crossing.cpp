@@ -92,10 +92,11 @@ private:
             reach(phi ? phi->getIncomingBlock(use) : cast<Instruction>(use.getUser())->getParent());
         }
         SmallVector<unsigned> crossed;
-        for (std::size_t next = 0; next < liveAtStart.size(); ++next) {
-            if (const auto cut = cutAt_.find(liveAtStart[next]); cut != cutAt_.end())
+        for (std::size_t next = 0; next < liveAtStart.size();) {
+            const BasicBlock* block = liveAtStart[next++];
+            if (const auto cut = cutAt_.find(block); cut != cutAt_.end())
                 crossed.push_back(cut->second);
-            for_each(predecessors(liveAtStart[next]), reach);
+            for_each(predecessors(block), reach);
         }
         return crossed;
     }

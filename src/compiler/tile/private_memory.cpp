@@ -24,8 +24,8 @@ Value* offsetBy(IRBuilder<>& builder, Value* pointer, Value* offset) {
 struct Uses {
     explicit Uses(AllocaInst& array) {
         pointers.insert(&array);
-        for (std::size_t next = 0; next < pointers.size(); ++next)
-            for (User* user : pointers[next]->users())
+        for (std::size_t next = 0; next < pointers.size();)
+            for (User* user : pointers[next++]->users())
                 (isa<GetElementPtrInst, PHINode, SelectInst, AddrSpaceCastInst>(user) ? pointers : others)
                     .insert(cast<Instruction>(user));
     }

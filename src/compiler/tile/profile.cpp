@@ -43,6 +43,25 @@ double chanceOf(const Value* condition, const Shapes& shapes, unsigned depth = 0
     return predicate == CmpInst::ICMP_EQ ? equal : 1 - equal;
 }
 
+struct Edge {
+    double chance = 1;
+    double surprise = 0;
+};
+
+Edge edgeOf(const ControlTree::Node& from, const ControlTree::Node& to, const Shapes& shapes) {
+    const auto* branch = dyn_cast<BranchInst>(from.block->getTerminator());
+    if (from.loop)
+        return {.chance = 0.5};
+    if (!branch || branch->isUnconditional() || from.exits)
+        return {};
+    // What an id or an argument decides is mostly a guard, which nearly all pass.
+    if (shapes.of(branch->getCondition()).patterned())
+        return {.chance = count_if(from.children, [](const auto* child) { return !child->certain; }) > 1 ? 0.6 : 1};
+    const double holds = chanceOf(branch->getCondition(), shapes);
+    return {.chance = branch->getSuccessor(0) == to.block ? holds : 1 - holds,
+            .surprise = std::min(holds, 1 - holds) / 2};
+}
+
 /// How many rounds of the original one round does, if the loop has been vectorized or unrolled.
 double roundsInOne(const Loop& loop, ScalarEvolution& evolution) {
     if (!getBooleanLoopAttribute(&loop, "llvm.loop.isvectorized"))
@@ -78,18 +97,9 @@ Profile::Profile(const ControlTree& tree) {
     for (const ControlTree::Node& node : tree.nodes()) {
         double arriving = 0;
         for (const ControlTree::Node* from : node.predecessors) {
-            const auto* branch = from->loop ? nullptr : dyn_cast<BranchInst>(from->block->getTerminator());
-            double taken = from->loop ? 0.5 : 1;
-            if (branch && branch->isConditional() && !from->exits) {
-                const double holds = chanceOf(branch->getCondition(), shapes);
-                taken = branch->getSuccessor(0) == node.block ? holds : 1 - holds;
-                // What an id or an argument decides is mostly a guard, which nearly all pass.
-                if (shapes.of(branch->getCondition()).patterned())
-                    taken = count_if(from->children, [](const auto* child) { return !child->certain; }) > 1 ? 0.6 : 1;
-                else
-                    surprises_[from->block] = std::min(holds, 1 - holds) / 2;
-            }
-            arriving += frequencies.lookup(from) * taken;
+            const Edge edge = edgeOf(*from, node, shapes);
+            surprises_[from->block] = edge.surprise;
+            arriving += frequencies.lookup(from) * edge.chance;
         }
         const Loop* level = tree.levelOf(node);
         double entering = level ? frequencies.lookup(&tree.entryOf(level->getHeader())) * trips(*level) : 1;

@@ -19,15 +19,14 @@ struct Reach {
         const std::uint64_t size = schedule.merged ? 1 : launch.header().local_size[axis];
         begin = slice.begin / size;
         end = std::min(slice.end, launch.header().items[axis]) / size;
-        units = llvm::divideCeil(end - begin, step);
     }
 
+    [[nodiscard]] std::uint64_t units() const { return llvm::divideCeil(end - begin, step); }
     [[nodiscard]] std::uint64_t at(std::uint64_t unit) const { return std::min(end, begin + unit * step); }
 
     std::uint64_t step;
     std::uint64_t begin = 0;
     std::uint64_t end = 0;
-    std::uint64_t units = 0;
 };
 
 struct Grid {
@@ -48,7 +47,7 @@ public:
 
     [[nodiscard]] std::uint64_t units(const compiler::Launch& launch) const override {
         const Grid grid(schedule_, launch);
-        return grid.lanes.units * grid.rows.units * grid.depth.units;
+        return grid.lanes.units() * grid.rows.units() * grid.depth.units();
     }
 
     [[nodiscard]] std::size_t scratchBytes(const WeftLaunch& launch) const override {
@@ -70,15 +69,16 @@ public:
     void run(const compiler::Launch& launch, std::byte* scratch, PendingSums* sums, std::uint64_t begin,
              std::uint64_t end) const override {
         const auto [lanes, rows, depth] = Grid(schedule_, launch);
+        const std::uint64_t across = lanes.units();
+        const std::uint64_t down = rows.units();
         while (begin < end) {
-            const std::uint64_t column = begin % lanes.units;
-            const std::uint64_t line = begin / lanes.units % rows.units;
-            const std::uint64_t columns = std::min(lanes.units - column, end - begin);
-            const std::uint64_t lines =
-                columns < lanes.units ? 1 : std::min(rows.units - line, (end - begin) / columns);
+            const std::uint64_t column = begin % across;
+            const std::uint64_t line = begin / across % down;
+            const std::uint64_t columns = std::min(across - column, end - begin);
+            const std::uint64_t lines = columns < across ? 1 : std::min(down - line, (end - begin) / columns);
             entry_(&launch.header(), scratch + padding, scratch + privateOffset(launch.header()), sums,
                    lanes.at(column), lanes.at(column + columns), rows.at(line), rows.at(line + lines),
-                   depth.at(begin / lanes.units / rows.units));
+                   depth.at(begin / across / down));
             begin += columns * lines;
         }
     }

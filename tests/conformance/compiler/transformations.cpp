@@ -9,6 +9,15 @@ namespace {
 
 constexpr int rounds = 5;
 
+void forEachSize(auto check) {
+    for (int round = 0; round < rounds; ++round) {
+        check(cl_uchar{}, "uchar");
+        check(cl_ushort{}, "ushort");
+        check(cl_uint{}, "uint");
+        check(cl_ulong{}, "ulong");
+    }
+}
+
 /// Each work-item updates a random choice of the fields of its own record, in random order, some under a condition.
 template <typename T>
 void checkRecords(const char* type) {
@@ -35,17 +44,8 @@ void checkRecords(const char* type) {
     EXPECT_TRUE(same(out.read(), expected)) << source;
 }
 
-/// Calls a check for every size of element.
-#define FOR_EACH_SIZE(check)                                                                                           \
-    for (int round = 0; round < rounds; ++round) {                                                                     \
-        check<cl_uchar>("uchar");                                                                                      \
-        check<cl_ushort>("ushort");                                                                                    \
-        check<cl_uint>("uint");                                                                                        \
-        check<cl_ulong>("ulong");                                                                                      \
-    }
-
 TEST(Transformations, FieldsOfRecords) {
-    FOR_EACH_SIZE(checkRecords)
+    forEachSize([](auto zero, const char* type) { checkRecords<decltype(zero)>(type); });
 }
 
 template <typename T>
@@ -76,7 +76,7 @@ void checkRowWalk(const char* type) {
 }
 
 TEST(Transformations, WalksAlongRows) {
-    FOR_EACH_SIZE(checkRowWalk)
+    forEachSize([](auto zero, const char* type) { checkRowWalk<decltype(zero)>(type); });
 }
 
 template <typename T>

@@ -41,7 +41,7 @@ public:
 
     void run() noexcept override {
         if (inBurst())
-            return pool_.post({shared_from_this(), this});
+            return post();
         posted_.store(false);
         // A thread that waits is awake and has a core, so it takes over. One command is done regardless, for progress.
         bool first = true;
@@ -81,8 +81,10 @@ private:
         if (posted_.exchange(true))
             pool_.rouse();
         else
-            pool_.post({shared_from_this(), this});
+            post();
     }
+
+    void post() noexcept { pool_.post({weak_from_this().lock(), this}); }
 
     ThreadPool& pool_ = ThreadPool::instance();
     alignas(64) std::atomic<bool> posted_ = false;

@@ -196,7 +196,7 @@ TEST(Events, RandomGraphsFromManyThreadsMatchASequentialModel) {
     const auto work = [&](uint64_t seed) {
         Random random(seed);
         const Kernel kernel = device().kernel(program, "step");
-        const size_t items = random.pick<size_t>({1, 5000});
+        const auto items = random.pick<size_t>({1, 5000});
         const auto cell = device().buffer<cl_uint>(items);
         cl_uint model = 0;
         Event last = marker(queues[0]);

@@ -96,7 +96,9 @@ void checkTransposition(const char* type) {
         << type << ' ' << width << ' ' << height;
 }
 
-TEST(Transformations, Transpositions){FOR_EACH_SIZE(checkTransposition)}
+TEST(Transformations, Transpositions) {
+    forEachSize([](auto zero, const char* type) { checkTransposition<decltype(zero)>(type); });
+}
 
 TEST(Transformations, LanesInFixedPatterns) {
     constexpr int items = 1024;

@@ -19,6 +19,7 @@ constexpr std::size_t privateArrayBudget = 8'000;
 constexpr std::size_t stagesBudget = 600;
 constexpr std::size_t quickBudget = 400;
 constexpr std::size_t functionBudget = 30'000;
+constexpr std::size_t overheadShare = 12;
 /// Larger arrays stay in memory however they are indexed.
 constexpr std::uint64_t registerArrayBytes = 1024;
 
@@ -71,6 +72,16 @@ bool pairsByStage(const Loop& loop) {
     return false;
 }
 
+/// Whether the loop does nothing with its counter but count, and enough work that counting costs little.
+bool gainsNothing(const Loop& loop, const Contents& contents) {
+    const auto onlyCounts = [&](const PHINode& phi) {
+        const Value* next = phi.getIncomingValueForBlock(loop.getLoopLatch());
+        const auto counts = [&](const User* user) { return user == next || user == &phi || isa<ICmpInst>(user); };
+        return phi.getType()->isFPOrFPVectorTy() || (all_of(phi.users(), counts) && all_of(next->users(), counts));
+    };
+    return contents.size >= overheadShare && loop.getNumBlocks() == 1 && all_of(loop.getHeader()->phis(), onlyCounts);
+}
+
 Contents contentsOf(const Loop& loop) {
     Contents contents;
     for (BasicBlock* block : loop.blocks()) {
@@ -92,6 +103,8 @@ std::size_t budgetFor(const Loop& loop, const Contents& contents, const Variant&
     // On a CPU each copy of a barrier is one more region to generate.
     if (!variant.tuned() || (contents.barrier && !variant.kernel.target.gpu) ||
         getBooleanLoopAttribute(&loop, "llvm.loop.unroll.disable"))
+        return 0;
+    if (!variant.kernel.target.gpu && gainsNothing(loop, contents))
         return 0;
     const bool requested = getBooleanLoopAttribute(&loop, "llvm.loop.unroll.enable") ||
                            getBooleanLoopAttribute(&loop, "llvm.loop.unroll.full");

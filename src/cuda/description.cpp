@@ -13,11 +13,6 @@ constexpr cl_device_info pciBusQuery = 0x4008;
 constexpr cl_device_info pciSlotQuery = 0x4009;
 constexpr cl_device_info pciDomainQuery = 0x400a;
 
-template <typename T>
-std::string bytesOf(const T& value) {
-    return {reinterpret_cast<const char*>(&value), sizeof value};
-}
-
 void addExtension(core::DeviceInfo& info, std::string_view name) {
     cl_name_version& extension = info.extensions.emplace_back(cl_name_version{CL_MAKE_VERSION(1, 0, 0), {}});
     name.copy(extension.name, sizeof extension.name - 1);
@@ -29,7 +24,7 @@ void addNvidiaExtensions(core::DeviceInfo& info, const Context& context) {
         addExtension(info, name);
 
     const auto answer = [&](cl_device_info query, Attribute attribute) {
-        info.extensionQueries[query] = bytesOf<cl_uint>(context.attribute(attribute));
+        info.answer<cl_uint>(query, context.attribute(attribute));
     };
     answer(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, Attribute::CapabilityMajor);
     answer(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, Attribute::CapabilityMinor);
@@ -42,18 +37,19 @@ void addNvidiaExtensions(core::DeviceInfo& info, const Context& context) {
     answer(pciBusQuery, Attribute::PciBus);
     answer(pciDomainQuery, Attribute::PciDomain);
     // The slot holds the PCI device above three bits for its function.
-    info.extensionQueries[pciSlotQuery] = bytesOf<cl_uint>(context.attribute(Attribute::PciDevice) << 3);
+    info.answer<cl_uint>(pciSlotQuery, context.attribute(Attribute::PciDevice) << 3);
 }
 
 void addIdentity(core::DeviceInfo& info, int device, const Context& context) {
     addExtension(info, "cl_khr_pci_bus_info");
     const auto number = [&](Attribute attribute) { return static_cast<cl_uint>(context.attribute(attribute)); };
-    info.extensionQueries[CL_DEVICE_PCI_BUS_INFO_KHR] = bytesOf(cl_device_pci_bus_info_khr{
-        number(Attribute::PciDomain), number(Attribute::PciBus), number(Attribute::PciDevice), 0});
+    info.answer(CL_DEVICE_PCI_BUS_INFO_KHR,
+                cl_device_pci_bus_info_khr{number(Attribute::PciDomain), number(Attribute::PciBus),
+                                           number(Attribute::PciDevice), 0});
 
     Uuid uuid{};
     check(driver().deviceUuid(&uuid, device), "describe itself");
-    info.addIdentity(bytesOf(uuid), "Weft on CUDA");
+    info.addIdentity({uuid.begin(), uuid.end()}, "Weft on CUDA");
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <cstdint>
 #include <cstdlib>
 #include <thread>
 #include <unistd.h>
@@ -39,10 +40,10 @@ ExitPass::~ExitPass() {
 
 void ExitPass::outrankDriver() {
     // Handlers are never removed, and the driver has loaded all its parts after the first few builds.
-    static std::atomic<int> left = 16;
+    static std::atomic<std::uint64_t> registered;
     owner = getpid();
     // The library's own atexit() registrations are dropped when it is linked.
-    if (left > 0 && left-- > 0)
+    if (registered.fetch_add(1) < 16)
         on_exit(closeGate, nullptr);
 }
 

@@ -108,7 +108,7 @@ TEST(Gpu, PinnedMemoryServesTransfers) {
     REQUIRE_GPU();
     const auto values = rng().values<cl_uchar>(3 << 20);
     const size_t bytes = values.size();
-    const cl_command_queue queue = device().queue();
+    const Queue& queue = device().queue();
     const auto pinned = create<Memory>(clCreateBuffer, device().context(), CL_MEM_ALLOC_HOST_PTR, 2 * bytes, nullptr);
     auto* host = static_cast<cl_uchar*>(create<void*>(clEnqueueMapBuffer, queue, pinned, CL_TRUE,
                                                       CL_MAP_READ | CL_MAP_WRITE, 0, 2 * bytes, 0, nullptr, nullptr));
@@ -127,7 +127,7 @@ TEST(GpuAlone, DISABLED_RunningOutOfMemoryLosesNothing) {
     REQUIRE_GPU();
     REQUIRE_WEFT();
     const size_t bytes = device().info<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE) / 16;
-    const cl_command_queue queue = device().queue();
+    const Queue& queue = device().queue();
     const auto fillUp = [&](size_t each) {
         std::vector<Memory> buffers;
         cl_int status = CL_SUCCESS;

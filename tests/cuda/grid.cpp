@@ -31,7 +31,7 @@ TEST(Grid, TinyGroupsAreMergedAndSmallLaunchesSpread) {
 }
 
 TEST(Grid, MergedBlocksAreLegalAndJustCoverAnyLaunch) {
-    std::mt19937 random(1);
+    std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): a test must repeat
     for (int trial = 0; trial < 20000; ++trial) {
         Triple local{};
         std::array<std::uint64_t, 3> items{};

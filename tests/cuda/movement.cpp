@@ -115,7 +115,7 @@ TEST_F(Movement, OnlyTheStalePartOfABufferMoves) {
 }
 
 TEST_F(Movement, AnyMixOfCommandsGivesWhatOneMemoryWould) {
-    std::mt19937 random(1);
+    std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): a test must repeat
     const std::array buffers = {buffer(), buffer()};
     std::array<Bytes, 2> expected = {Bytes(bufferBytes), Bytes(bufferBytes)};
     fill(First, buffers[0], 0);

@@ -11,7 +11,7 @@ namespace weft::cuda {
 namespace {
 
 TEST(Staging, ThePiecesOfACopyFitAndMakeUpTheWhole) {
-    std::mt19937 random(1);
+    std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): a test must repeat
     for (int trial = 0; trial < 500; ++trial) {
         const core::Extent extent{1 + random() % 40, 1 + random() % 6, 1 + random() % 6};
         const auto layoutIn = [&](std::vector<std::uint8_t>& memory) {

@@ -29,11 +29,14 @@ void Clock::renewAnchor() {
     if (!anchor_.get())
         check(driver().createEvent(anchor_.out(), 0), "create an event");
     // A slow round trip leaves the anchor's time vague; the first on an idle stream often is.
-    constexpr std::uint64_t quickTrip = 15'000;
+    constexpr std::uint64_t quickTrip = 20'000;
     for (unsigned attempt = 0; attempt < 4; ++attempt) {
         const std::uint64_t sent = nanoseconds();
         check(driver().recordEvent(anchor_.get(), stream_.get()), "take a time stamp");
-        check(driver().awaitEvent(anchor_.get()), "take a time stamp");
+        Status status = Status::NotReady;
+        while (status == Status::NotReady && nanoseconds() - sent < quickTrip)
+            status = driver().queryEvent(anchor_.get());
+        check(status == Status::NotReady ? driver().awaitEvent(anchor_.get()) : status, "take a time stamp");
         anchorTime_ = nanoseconds();
         if (*anchorTime_ - sent < quickTrip)
             break;

@@ -13,7 +13,7 @@ int Context::attribute(Attribute name) const {
 Context::Current::Current(Context& context) {
     require(pass_.granted(), CL_DEVICE_NOT_AVAILABLE, "the process is exiting");
     std::call_once(context.created_, [&] {
-        check(driver().createContext(&context.handle_, 0, context.device_), "create a context");
+        check(driver().createContext(&context.handle_, sleepingContext, context.device_), "create a context");
         pop();
         ExitPass::outrankDriver();
     });

@@ -52,6 +52,8 @@ enum class LinkOption : int { ErrorLog = 5, ErrorLogBytes = 6 };
 /// CUjitInputType.
 enum class LinkInput : int { Ptx = 1 };
 
+/// Loading code and freeing memory wait for running kernels, and would otherwise spin.
+inline constexpr unsigned sleepingContext = 4;
 inline constexpr unsigned nonBlockingStream = 1;
 inline constexpr unsigned portableMappedMemory = 3;
 

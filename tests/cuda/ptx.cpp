@@ -57,6 +57,8 @@ TEST(Ptx, LaunchBoundsComeFromTheFacts) {
     const TestKernel kernel(reverseKernel);
     EXPECT_THAT(kernel.general().text, HasSubstr(".maxntid 1024"));
     EXPECT_THAT(kernel.tuned().text, HasSubstr(".reqntid 128, 1, 1"));
+    const TestKernel required("__attribute__((reqd_work_group_size(64, 2, 1)))" + std::string(reverseKernel));
+    EXPECT_THAT(required.general().text, HasSubstr(".maxntid 128"));
 }
 
 TEST(Ptx, ArithmeticIsNeitherFusedFurtherNorApproximated) {

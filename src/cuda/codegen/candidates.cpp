@@ -117,9 +117,7 @@ private:
 // Inline PTX may read the thread's and the block's ids for itself.
 bool mayMerge(const Variant& variant) {
     const Cooperation& cooperation = variant.kernel.cooperation;
-    // Without a known local size, merging would have to divide to find a group's id.
-    return cooperation.mergeable() && !cooperation.ordersMemory &&
-           (!cooperation.groupIds || variant.facts.localSize(0));
+    return cooperation.mergeable() && !cooperation.ordersMemory;
 }
 
 std::vector<Plan> choosePlans(Function& body, const Variant& variant, const Gpu& gpu) {

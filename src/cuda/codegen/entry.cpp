@@ -71,6 +71,13 @@ public:
 private:
     using Arguments = SmallVector<Value*, BodyParameters + 1>;
 
+    [[nodiscard]] unsigned mostThreads() const {
+        if (plan_.merged())
+            return mergedBlockThreads;
+        const auto& required = variant_.kernel.info.requiredLocalSize;
+        return required ? (*required)[0] * (*required)[1] * (*required)[2] : maxBlockThreads;
+    }
+
     Function& declare() {
         LLVMContext& context = body_.getContext();
         SmallVector<Type*> contents = {ArrayType::get(builder_.getInt8Ty(), variant_.kernel.info.blockBytes)};
@@ -93,7 +100,7 @@ private:
         if (threads_)
             entry.addFnAttr("nvvm.reqntid", fmt::format("{}", fmt::join(*threads_, ",")));
         else
-            entry.addFnAttr("nvvm.maxntid", std::to_string(plan_.merged() ? mergedBlockThreads : maxBlockThreads));
+            entry.addFnAttr("nvvm.maxntid", std::to_string(mostThreads()));
         return entry;
     }
 

@@ -42,6 +42,7 @@ TEST(Events, WaitingForOneCommandIgnoresABlockedLaterOne) {
 }
 
 TEST(Events, FailureReachesDependantsAndSkipsTheirWork) {
+    REQUIRE_WEFT();
     const auto counter = device().buffer<int>(1);
     const Kernel kernel = device().kernel(incrementSource);
     kernel.setArguments(counter);

@@ -155,9 +155,11 @@ Value* Widener::both(Value* a, Value* b) {
 }
 
 Instruction* Widener::copyWith(const Instruction& instruction, function_ref<Value*(const Value*)> operandFor) {
+    // A fresh copy counts as a user of the originals, which would mislead whatever `operandFor` asks about them.
+    const auto operands = to_vector(map_range(instruction.operand_values(), operandFor));
     Instruction* copy = instruction.clone();
-    for (Use& use : copy->operands())
-        use.set(operandFor(use.get()));
+    for (const auto [use, operand] : zip_equal(copy->operands(), operands))
+        use.set(operand);
     const bool idle = speculating_ || !mask_.empty();
     if (idle && copy->isIntDivRem() && !isSafeToSpeculativelyExecute(&instruction)) {
         // guardDivisions() has made sure that no active work-item divides by 0 or, if signed, by -1.

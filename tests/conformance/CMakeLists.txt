@@ -17,6 +17,10 @@ foreach(suite Transformations Barriers InactiveLanes WrappingIndices DivisionByZ
     set_tests_properties(cpu/tuned/${suite} PROPERTIES ENVIRONMENT "${WEFT_TEST_CACHE};WEFT_TUNING=always")
 endforeach()
 
+add_test(NAME cpu/tuned/TallTiles
+    COMMAND weft-conformance --vendors "${WEFT_TEST_VENDORS}" --device cpu --filter "Transformations.*")
+set_tests_properties(cpu/tuned/TallTiles PROPERTIES ENVIRONMENT "${WEFT_TEST_CACHE};WEFT_TUNING=always;WEFT_TILE=4x1x4")
+
 add_test(NAME gpu/conformance COMMAND weft-conformance --vendors "${WEFT_TEST_VENDORS}" --device gpu --skip-if-absent)
 set_tests_properties(gpu/conformance PROPERTIES ENVIRONMENT "${WEFT_TEST_CACHE}" SKIP_RETURN_CODE 77)
 

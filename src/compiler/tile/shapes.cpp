@@ -54,14 +54,13 @@ bool runsPerItem(const Instruction& instruction) {
            (call->mayWriteToMemory() || call->isInlineAsm());
 }
 
-Shapes::Shapes(const ControlTree& tree, const Tiling& tiling) : Shapes(tree, tiling, false) {}
+Shapes::Shapes(const ControlTree& tree, const Tiling& tiling) : Shapes(tree, tiling, View::Lanes) {}
 
 Shapes Shapes::ofGroup(const ControlTree& tree) {
-    return {tree, {}, true};
+    return {tree, {}, View::WholeGroup};
 }
 
-Shapes::Shapes(const ControlTree& tree, const Tiling& tiling, bool wholeGroup)
-    : tree_(tree), tiling_(tiling), wholeGroup_(wholeGroup) {
+Shapes::Shapes(const ControlTree& tree, const Tiling& tiling, View view) : tree_(tree), tiling_(tiling), view_(view) {
     if (tiling.speculative)
         for (const Node& node : tree.nodes())
             for (const Instruction& instruction : *node.block)
@@ -90,7 +89,7 @@ void Shapes::solve() {
                                                    .period = tiling_.laneExtent};
     if (tile.rows > 1)
         shapes_[function.getArg(tile.rowAxis)].byRow = true;
-    if (wholeGroup_)
+    if (view_ == View::WholeGroup)
         for (const unsigned id : {IdX, IdY, IdZ})
             shapes_[function.getArg(id)] = varying();
 
@@ -150,7 +149,8 @@ bool Shapes::runsDownRows(const Instruction& access) const {
         !isPowerOf2_32(type->getScalarSizeInBits()))
         return false;
     if (!transposed_)
-        transposed_ = std::make_unique<Shapes>(tree_, Tiling{.tile = {.width = tile.rows, .laneAxis = tile.rowAxis}});
+        transposed_ = std::make_unique<Shapes>(
+            Shapes(tree_, {.tile = {.width = tile.rows, .laneAxis = tile.rowAxis}}, View::Rows));
     return transposed_->of(pointer).exact() && transposed_->of(pointer).stride == bytes;
 }
 
@@ -196,7 +196,7 @@ Shape Shapes::join(const PHINode& phi, Axes divergence) {
 
 std::optional<Shape> Shapes::ofPrimitive(const Instruction& instruction) const {
     const Primitive primitive = primitiveOf(instruction);
-    if (wholeGroup_ && isSubGroupOperation(instruction))
+    if (view_ != View::Lanes && (primitive == Primitive::Slot || isSubGroupOperation(instruction)))
         return varying();
     const unsigned width = tiling_.tile.width;
     const Shape lane =
@@ -231,7 +231,7 @@ Shape Shapes::transfer(const Instruction& instruction) {
         steadyRows &= of(operand).steadyRows;
     }
     Shape shape;
-    if (axes.lanes && (instruction.mayReadOrWriteMemory() || wholeGroup_)) {
+    if (axes.lanes && (instruction.mayReadOrWriteMemory() || view_ == View::WholeGroup)) {
         shape.kind = Shape::Arbitrary;
     } else if (axes.lanes && leavesFloats(instruction)) {
         shape.stride = strideThroughFloats(*instruction.getOperand(0), [&](const Value* v) { return of(v); });

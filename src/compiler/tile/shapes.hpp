@@ -41,7 +41,10 @@ public:
     [[nodiscard]] const Tiling& tiling() const { return tiling_; }
 
 private:
-    Shapes(const ControlTree& tree, const Tiling& tiling, bool wholeGroup);
+    /// What the lanes stand for.
+    enum class View : std::uint8_t { Lanes, Rows, WholeGroup };
+
+    Shapes(const ControlTree& tree, const Tiling& tiling, View view);
 
     void solve();
     bool visit(const ControlTree::Node& node);
@@ -55,7 +58,7 @@ private:
 
     const ControlTree& tree_;
     Tiling tiling_;
-    bool wholeGroup_;
+    View view_;
     llvm::DenseMap<const llvm::Value*, Shape> shapes_;
     llvm::DenseMap<const ControlTree::Node*, Axes> arrivals_;
     llvm::DenseMap<const llvm::Loop*, Axes> loops_;

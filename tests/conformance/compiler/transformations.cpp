@@ -138,6 +138,19 @@ TEST(Transformations, LanesInFixedPatterns) {
     }
 }
 
+TEST(Transformations, RowsKeepTheirOwnPrivateArrays) {
+    constexpr size_t side = 32;
+    const auto out = device().buffer<int>(side * side);
+    device()
+        .kernel(R"(kernel void test(global int* out) {
+            int x = get_global_id(0), y = get_global_id(1), own[37];
+            for (int i = 0; i < 37; ++i) own[i] = y * i;
+            out[y * 32 + x] = own[x];
+        })")
+        .run({.global = {side, side}}, out);
+    EXPECT_TRUE(same(out.read(), tabulate<int>(side * side, [](size_t i) { return i / side * (i % side); })));
+}
+
 struct Term {
     std::string text;
     std::vector<int> values;

@@ -121,6 +121,21 @@ TEST(Gpu, PinnedMemoryServesTransfers) {
     device().finish();
 }
 
+TEST(Gpu, AtomicSumsKeepDenormals) {
+    REQUIRE_GPU();
+    REQUIRE("cl_ext_float_atomics");
+    const auto sums = device().buffer<float>({0x1p-149F, 0x1p-149F, 0x1p-126F});
+    const Kernel kernel = device().kernel(R"(
+        kernel void k(global atomic_float* sums, float tiny, float large) {
+            atomic_fetch_add(sums, tiny);
+            atomic_fetch_add(sums + 1, large);
+            atomic_fetch_sub(sums + 2, tiny);
+        })",
+                                          "-cl-std=CL3.0");
+    kernel.run({.global = {256}}, sums, 0x1p-149F, 1.0F);
+    EXPECT_TRUE(same(sums.read(), {257 * 0x1p-149F, 256.0F, 0x1p-126F - 0x1p-141F}));
+}
+
 // The tests below spoil the GPU for the rest of the process, or take all its memory, so each is run by itself.
 
 TEST(GpuAlone, DISABLED_RunningOutOfMemoryLosesNothing) {

@@ -3,6 +3,7 @@
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace weft::cuda {
 using namespace llvm;
@@ -40,6 +41,36 @@ void relax(Access& access) {
     access.setOrdering(AtomicOrdering::Monotonic);
 }
 
+/// The GPU's atomic sum of floats flushes denormals, outside local memory. An addend of 2^-100 or more cannot meet or
+/// make one that matters, so only smaller ones need a loop of swaps.
+void keepDenormals(AtomicRMWInst& sum) {
+    IRBuilder<> builder(&sum);
+    Value* addend = sum.getValOperand();
+    Value* tiny = builder.CreateFCmpOLT(builder.CreateUnaryIntrinsic(Intrinsic::fabs, addend),
+                                        ConstantFP::get(sum.getType(), 0x1p-100));
+    Instruction* slowEnd = nullptr;
+    Instruction* fastEnd = nullptr;
+    SplitBlockAndInsertIfThenElse(tiny, sum.getIterator(), &slowEnd, &fastEnd);
+    BasicBlock* joined = sum.getParent();
+    BasicBlock* slow = slowEnd->getParent();
+    PHINode* result = PHINode::Create(sum.getType(), 2, "", joined->begin());
+    sum.replaceAllUsesWith(result);
+    sum.moveBefore(fastEnd->getIterator());
+    result->addIncoming(&sum, fastEnd->getParent());
+
+    slowEnd->eraseFromParent();
+    builder.SetInsertPoint(slow);
+    PHINode* expected = builder.CreatePHI(builder.getInt32Ty(), 2);
+    Value* old = builder.CreateBitCast(expected, sum.getType());
+    Value* swap = builder.CreateAtomicCmpXchg(
+        sum.getPointerOperand(), expected, builder.CreateBitCast(builder.CreateFAdd(old, addend), builder.getInt32Ty()),
+        sum.getAlign(), AtomicOrdering::Monotonic, AtomicOrdering::Monotonic, sum.getSyncScopeID());
+    expected->addIncoming(builder.getInt32(0), fastEnd->getParent()->getSinglePredecessor());
+    expected->addIncoming(builder.CreateExtractValue(swap, 0), slow);
+    builder.CreateCondBr(builder.CreateExtractValue(swap, 1), joined, slow);
+    result->addIncoming(old, slow);
+}
+
 void lower(Instruction& atomic) {
     if (auto* load = dyn_cast<LoadInst>(&atomic)) {
         relax(*load);
@@ -47,6 +78,9 @@ void lower(Instruction& atomic) {
         relax(*store);
     } else if (auto* update = dyn_cast<AtomicRMWInst>(&atomic)) {
         relax(*update);
+        if (update->getOperation() == AtomicRMWInst::FAdd && update->getType()->isFloatTy() &&
+            update->getPointerAddressSpace() != compiler::LocalSpace)
+            keepDenormals(*update);
     } else if (auto* swap = dyn_cast<AtomicCmpXchgInst>(&atomic)) {
         fenceAround(*swap, swap->getMergedOrdering());
         swap->setSuccessOrdering(AtomicOrdering::Monotonic);
@@ -59,10 +93,13 @@ void lower(Instruction& atomic) {
 } // namespace
 
 void lowerAtomics(Module& module) {
+    SmallVector<Instruction*> atomics;
     for (Function& function : module)
-        for (Instruction& instruction : make_early_inc_range(instructions(function)))
+        for (Instruction& instruction : instructions(function))
             if (instruction.isAtomic())
-                lower(instruction);
+                atomics.push_back(&instruction);
+    for (Instruction* atomic : atomics)
+        lower(*atomic);
 }
 
 } // namespace weft::cuda

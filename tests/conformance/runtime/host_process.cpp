@@ -104,16 +104,19 @@ TEST(HostProcess, KernelsIgnoreTheCallersStackAndRoundingMode) {
     REQUIRE_WEFT();
     const auto body = [](void*) -> void* {
         const auto values = device().buffer<float>({1.0F, 0x1p-30F, 7.0F});
+        // A GPU reserves private memory for every thread that it can hold, whatever the launch.
+        const bool onCpu = device().info<cl_device_type>(CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU;
         std::fesetround(FE_UPWARD);
         device()
             .kernel(R"(
             kernel void k(global float* a) {
-                float large[60000];
-                for (int i = 0; i < 60000; ++i)
+                float large[N];
+                for (int i = 0; i < N; ++i)
                     large[i] = i;
                 a[0] += a[1];
                 a[2] = large[(int)a[2] * 1000];
-            })")
+            })",
+                    onCpu ? "-DN=60000" : "-DN=7001")
             .run({.global = {1}}, values);
         EXPECT_EQ(std::fegetround(), FE_UPWARD);
         EXPECT_TRUE(same(values.read(), {1.0F, 0x1p-30F, 7000.0F}));

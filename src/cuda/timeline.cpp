@@ -13,8 +13,8 @@ using namespace std::chrono_literals;
 /// Waking from a sleep takes some 50 microseconds, which is little only beside a wait of this length.
 constexpr auto spinTime = 2ms;
 /// After that, a wait sleeps for this fraction of the time that it has lasted, and so overshoots by no more.
-constexpr int napDivisor = 128;
-constexpr auto longestNap = 2ms;
+constexpr int napDivisor = 64;
+constexpr auto longestNap = 5ms;
 
 std::atomic_ref<Timeline::Mark> wordAt(const core::Allocation& counter) {
     return std::atomic_ref(*reinterpret_cast<Timeline::Mark*>(core::pointerTo(counter.address())));

@@ -27,9 +27,13 @@ cl_uint nativeWidth(const DeviceInfo& info, cl_uint elementBytes) {
     return std::clamp(info.vectorBytes / elementBytes, 1U, 16U);
 }
 
-std::string spirvVersionsText() {
+std::vector<cl_name_version> spirvVersionsOf(const Device& device) {
+    return device.info().spirv ? spirvVersions() : std::vector<cl_name_version>();
+}
+
+std::string spirvVersionsText(const Device& device) {
     std::string text;
-    for (const cl_name_version& entry : spirvVersions())
+    for (const cl_name_version& entry : spirvVersionsOf(device))
         text += fmt::format("{}SPIR-V_1.{}", text.empty() ? "" : " ", CL_VERSION_MINOR(entry.version));
     return text;
 }
@@ -189,8 +193,8 @@ void answer(const Device& device, const Reply& reply) {
     case CL_DEVICE_OPENCL_C_VERSION: return reply.text("OpenCL C 1.2 Weft");
     case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR: return reply.as<cl_version>(CL_MAKE_VERSION(1, 2, 0));
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return reply.list(languageVersions());
-    case CL_DEVICE_IL_VERSION: return reply.text(spirvVersionsText());
-    case CL_DEVICE_ILS_WITH_VERSION: return reply.list(spirvVersions());
+    case CL_DEVICE_IL_VERSION: return reply.text(spirvVersionsText(device));
+    case CL_DEVICE_ILS_WITH_VERSION: return reply.list(spirvVersionsOf(device));
     case CL_DEVICE_OPENCL_C_FEATURES: return reply.list(languageFeatures());
     case CL_DEVICE_EXTENSIONS: return reply.text(joinNames(device.extensions(), ' '));
     case CL_DEVICE_EXTENSIONS_WITH_VERSION: return reply.list(device.extensions());

@@ -42,7 +42,9 @@ void buildAndNotify(Program& program, BuildCallback callback, void* userData, cl
     notify();
 }
 
-void requireSpirv() {
+void requireSpirv(const Context& context) {
+    require(std::ranges::any_of(context.devices(), [](const auto& device) { return device->info().spirv; }),
+            CL_INVALID_OPERATION, "no device of the context takes SPIR-V");
     require(compiler::spirvTranslator().versions != 0, CL_INVALID_OPERATION,
             "SPIR-V needs llvm-spirv-N on PATH, or WEFT_SPIRV_TRANSLATOR");
 }
@@ -141,7 +143,7 @@ cl_program clCreateProgramWithSource(cl_context handle, cl_uint count, const cha
 cl_program clCreateProgramWithIL(cl_context handle, const void* module, size_t length, cl_int* status) {
     return guard(handle, status, [&] {
         auto& context = as<Context>(handle);
-        requireSpirv();
+        requireSpirv(context);
         requirePointer(module, "il");
         return publish(
             make<Program>(context, std::string(static_cast<const char*>(module), length), Program::Origin::Spirv));
@@ -151,7 +153,7 @@ cl_program clCreateProgramWithIL(cl_context handle, const void* module, size_t l
 cl_int clSetProgramSpecializationConstant(cl_program handle, cl_uint id, size_t size, const void* value) {
     return guard(handle, [&] {
         auto& program = as<Program>(handle);
-        requireSpirv();
+        requireSpirv(program.context());
         requirePointer(value, "spec_value");
         program.specialize(id, {static_cast<const std::byte*>(value), size});
     });

@@ -37,7 +37,8 @@ Ref<Device> Device::divide(cl_uint /*computeUnits*/, std::vector<cl_device_parti
 
 std::vector<cl_name_version> Device::extensions() const {
     std::vector all(commonExtensions().begin(), commonExtensions().end());
-    all.insert(all.end(), spirvExtensions().begin(), spirvExtensions().end());
+    if (info_.spirv)
+        all.insert(all.end(), spirvExtensions().begin(), spirvExtensions().end());
     all.insert(all.end(), info_.extensions.begin(), info_.extensions.end());
     return all;
 }

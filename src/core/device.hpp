@@ -59,6 +59,8 @@ struct DeviceInfo {
     std::map<cl_device_info, std::string> extensionQueries;
     /// Inline PTX and the -cl-nv-* options.
     bool nvidiaDialect = false;
+    /// Whether it takes SPIR-V, where a translator is installed.
+    bool spirv = false;
 
     template <typename T>
     void answer(cl_device_info query, const T& value) {

@@ -167,6 +167,7 @@ compiler::Built Program::compileFor(const Device& device, const std::string& opt
                                     std::span<const compiler::Header> headers) const {
     if (origin_ == Origin::Source)
         return compileCached(source_, options, headers, device.dialect());
+    require(device.info().spirv, CL_INVALID_OPERATION, "{} does not take SPIR-V", device.info().name);
     std::unique_lock lock(mutex_);
     const std::string spirv(specialized_->bytes());
     lock.unlock();

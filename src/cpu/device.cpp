@@ -44,6 +44,7 @@ core::DeviceInfo describe() {
 
     info.maxGroupSize = 4096;
     info.maxLocalSize = {4096, 4096, 4096};
+    info.spirv = true;
     addExtensions(info);
     return info;
 }

@@ -41,7 +41,7 @@ T& within(const Context& context, typename T::Handle handle, cl_int code = T::in
 
 /// Gives the application its reference to an object.
 template <typename T>
-typename T::Handle publish(const Ref<T>& object) {
+T::Handle publish(const Ref<T>& object) {
     object->retainForUser();
     return object->handle();
 }

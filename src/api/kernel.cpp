@@ -36,9 +36,9 @@ Memory& imageArgument(const Kernel& kernel, const ArgumentInfo& parameter, cl_me
     auto& image = within<Memory>(kernel.context(), handle);
     require(image.type() == parameter.imageType, CL_INVALID_MEM_OBJECT, "the memory object is not an {}",
             parameter.typeName);
-    require(!(parameter.accessQualifier == CL_KERNEL_ARG_ACCESS_READ_ONLY && (image.flags() & CL_MEM_WRITE_ONLY)),
+    require(parameter.accessQualifier != CL_KERNEL_ARG_ACCESS_READ_ONLY || (image.flags() & CL_MEM_WRITE_ONLY) == 0,
             CL_INVALID_ARG_VALUE, "the kernel reads the image, which is CL_MEM_WRITE_ONLY");
-    require(!(parameter.accessQualifier == CL_KERNEL_ARG_ACCESS_WRITE_ONLY && (image.flags() & CL_MEM_READ_ONLY)),
+    require(parameter.accessQualifier != CL_KERNEL_ARG_ACCESS_WRITE_ONLY || (image.flags() & CL_MEM_READ_ONLY) == 0,
             CL_INVALID_ARG_VALUE, "the kernel writes the image, which is CL_MEM_READ_ONLY");
     return image;
 }
@@ -83,8 +83,8 @@ void setSharedPointer(Kernel& kernel, cl_uint index, const void* pointer) {
 std::vector<Address> addressesIn(std::size_t bytes, const void* value) {
     require(bytes % sizeof(Address) == 0 && (value || bytes == 0), CL_INVALID_VALUE,
             "param_value is not a list of addresses");
-    const auto* first = static_cast<const Address*>(value);
-    return {first, first + bytes / sizeof(Address)};
+    const std::span addresses(static_cast<const Address*>(value), bytes / sizeof(Address));
+    return {addresses.begin(), addresses.end()};
 }
 
 /// Kernels can reach all shared memory at all times, so what is said of that is only checked.

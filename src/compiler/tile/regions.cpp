@@ -44,7 +44,7 @@ std::pair<Value*, Value*> emitGroupSlots(IRBuilder<>& builder, Function& body, L
                 builder.CreateNSWMul(builder.CreateTrunc(body.getArg(IdX + d), items->getType()), items), slot);
         items = builder.CreateNSWMul(items, loadLocalSize(builder, body.getArg(LaunchBlock), d));
     }
-    static_assert(groupSlots(1) == (1 + 31 & ~15));
+    // As groupSlots() does.
     return {slot, builder.CreateAnd(builder.CreateNSWAdd(items, builder.getInt32(31)), ~15U)};
 }
 

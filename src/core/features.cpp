@@ -96,12 +96,14 @@ std::vector<cl_name_version> spirvVersions() {
 
 std::span<const cl_name_version> spirvExtensions() {
     static constexpr cl_name_version extensions[] = {
-        {version1, "cl_khr_expect_assume"},
         {version1, "cl_khr_il_program"},
         {version1, "cl_khr_spirv_linkonce_odr"},
         {version1, "cl_khr_spirv_no_integer_wrap_decoration"},
+        {version1, "cl_khr_expect_assume"},
     };
-    return std::span(extensions).first(compiler::spirvTranslator().versions != 0 ? std::size(extensions) : 0);
+    // The last one needs a translator that reads more than SPIR-V 1.0 to 1.3: release 15 aborts on its instructions.
+    const auto versions = compiler::spirvTranslator().versions;
+    return std::span(extensions).first(versions == 0 ? 0 : std::size(extensions) - (versions > 4 ? 0 : 1));
 }
 
 } // namespace weft::core

@@ -1,10 +1,10 @@
 // The C boundary: handles become objects, and exceptions become error codes.
 #pragma once
 
-#include "api/extensions.hpp"
 #include "core/context.hpp"
 #include "core/object.hpp"
 #include "support/error.hpp"
+#include "support/newer_api.hpp"
 
 #include <algorithm>
 #include <span>

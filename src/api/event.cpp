@@ -20,7 +20,7 @@ void answer(Event& event, const Reply& reply) {
 void answerProfiling(Event& event, const Reply& reply) {
     const Command* command = event.command();
     require(command, CL_PROFILING_INFO_NOT_AVAILABLE, "a user event has no times");
-    require(command->timed(), CL_PROFILING_INFO_NOT_AVAILABLE, "the queue lacks CL_QUEUE_PROFILING_ENABLE");
+    require(command->profiled(), CL_PROFILING_INFO_NOT_AVAILABLE, "the queue lacks CL_QUEUE_PROFILING_ENABLE");
     require(event.poll() == CL_COMPLETE, CL_PROFILING_INFO_NOT_AVAILABLE, "the command is not complete");
     switch (reply.query()) {
     case CL_PROFILING_COMMAND_QUEUED: return reply.as<cl_ulong>(command->times().queued);

@@ -4,6 +4,7 @@
 #include "core/stream.hpp"
 
 #include <span>
+#include <string_view>
 
 namespace weft::core {
 
@@ -26,6 +27,13 @@ struct Use {
 /// What a command does. It is prepared in full when it is enqueued, so that errors are returned then.
 class Action {
 public:
+    /// What a trace says of it.
+    struct Summary {
+        std::string_view kernel = {};
+        const WeftLaunch* launch = nullptr;
+        std::size_t bytes = 0;
+    };
+
     Action() = default;
     Action(const Action&) = delete;
     Action& operator=(const Action&) = delete;
@@ -37,6 +45,7 @@ public:
     [[nodiscard]] virtual bool mayBlock() const;
     /// Called once the device has done the operations.
     virtual void conclude() {}
+    [[nodiscard]] virtual Summary summary() const { return {}; }
 
 protected:
     [[nodiscard]] virtual std::span<const Use> uses() const = 0;

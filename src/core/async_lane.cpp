@@ -84,7 +84,7 @@ private:
             if (issued.timed())
                 entry.start = stream().fence(true);
             issued.start(stream());
-            if (issued.observed())
+            if (issued.observed() || issued.timed())
                 entry.end = stream().fence(issued.timed());
         } catch (...) {
             issued.recordFailure();

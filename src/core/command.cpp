@@ -2,6 +2,7 @@
 
 #include "core/lane.hpp"
 #include "core/queue.hpp"
+#include "core/trace.hpp"
 #include "support/clock.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
@@ -12,7 +13,8 @@
 namespace weft::core {
 
 Command::Command(Queue& queue, cl_command_type type, bool observed)
-    : Event(type, CL_SUBMITTED), queue_(&queue), observed_(observed), timed_(observed && queue.profiling()) {
+    : Event(type, CL_SUBMITTED), queue_(&queue), observed_(observed), profiled_(observed && queue.profiling()),
+      timed_(profiled_ || trace::enabled()) {
     if (timed_)
         times_.queued = times_.submitted = nanoseconds();
 }
@@ -99,6 +101,8 @@ void Command::setDeviceTimes(cl_ulong started, cl_ulong ended) {
 void Command::complete() noexcept {
     if (timed_ && times_.ended == 0)
         times_.ended = nanoseconds();
+    if (timed_ && trace::enabled())
+        trace::record(*this, action_, failure_);
     if (Action* action = std::exchange(action_, nullptr)) {
         try {
             if (failure_ == CL_SUCCESS)

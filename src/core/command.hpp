@@ -31,6 +31,8 @@ public:
     [[nodiscard]] Context& context() const override;
     [[nodiscard]] Queue& queue() const { return *queue_; }
     [[nodiscard]] bool observed() const { return observed_; }
+    /// Whether the application may ask for its times. A trace has every command timed.
+    [[nodiscard]] bool profiled() const { return profiled_; }
     [[nodiscard]] bool timed() const { return timed_; }
     [[nodiscard]] const Times& times() const { return times_; }
 
@@ -78,6 +80,7 @@ private:
     std::atomic<int> holds_ = 0;
     cl_int failure_ = CL_SUCCESS;
     bool observed_;
+    bool profiled_;
     bool timed_;
 
     std::atomic<Lane*> lane_ = nullptr;

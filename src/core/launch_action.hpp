@@ -19,6 +19,9 @@ public:
     LaunchAction(Device& device, const Kernel& kernel, const Range& range);
 
     void conclude() override;
+    [[nodiscard]] Summary summary() const override {
+        return {.kernel = name_, .launch = parts_.empty() ? nullptr : &parts_.begin()->header()};
+    }
 
 private:
     /// A part whose time the variants want to know, on a device that tells it later.

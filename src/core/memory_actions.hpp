@@ -16,6 +16,7 @@ public:
 
     void start(Stream& stream) override;
     [[nodiscard]] bool mayBlock() const override;
+    [[nodiscard]] Summary summary() const override { return {.bytes = copy_.extent.volume()}; }
 
 private:
     [[nodiscard]] std::span<const Use> uses() const override { return {uses_.data(), useCount_}; }
@@ -32,6 +33,8 @@ public:
     static constexpr std::size_t maxPatternBytes = 128;
 
     FillAction(Device& device, const Place& to, const Extent& extent, std::span<const std::byte> pattern);
+
+    [[nodiscard]] Summary summary() const override { return {.bytes = fill_.extent.volume()}; }
 
 private:
     [[nodiscard]] std::span<const Use> uses() const override { return {&use_, use_.memory ? 1U : 0U}; }

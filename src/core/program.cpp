@@ -1,6 +1,7 @@
 #include "core/program.hpp"
 
 #include "core/cached_compile.hpp"
+#include "core/trace.hpp"
 #include "support/error.hpp"
 
 #include <algorithm>
@@ -128,6 +129,7 @@ std::vector<std::shared_ptr<const Build>> Program::beginBuild(std::span<Device* 
 
 void Program::produce(std::span<Device* const> devices, const std::string& options, cl_program_binary_type type,
                       cl_int failure, Step step) {
+    const trace::Span span({.category = "build", .step = "build program", .options = options, .bytes = source_.size()});
     const auto before = beginBuild(devices, options);
     std::shared_ptr<const compiler::Executable> shared;
     std::optional<Error> firstFailure;

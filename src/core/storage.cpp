@@ -2,6 +2,7 @@
 
 #include "core/context.hpp"
 #include "core/host_memory.hpp"
+#include "core/trace.hpp"
 #include "support/error.hpp"
 
 #include <algorithm>
@@ -98,6 +99,8 @@ void Storage::migrate(Device* device, ByteRange range, Access access) {
 Storage::Holders Storage::fetch(Holders to, Holders holders, ByteRange range) {
     const Layout staging{allocateHost() + range.begin};
     const Extent extent{range.end - range.begin};
+    const trace::Span span(
+        {.category = "transfer", .step = to == host ? "move to host" : "move to GPU", .bytes = extent.bytes});
     if ((holders & host) == 0) {
         const Replica& source = replicaIn(holders);
         source.device->transfer(

@@ -2,6 +2,7 @@
 
 #include "compiler/compiler_stack.hpp"
 #include "core/cache.hpp"
+#include "core/trace.hpp"
 #include "support/clock.hpp"
 #include "support/digest.hpp"
 #include "support/log.hpp"
@@ -70,6 +71,7 @@ const compiler::Prepared& VariantBuilder::prepared() {
         prepared.target = backend_.target();
         decode(*stored, prepared);
     } else {
+        const trace::Span span({.category = "build", .step = "prepare", .kernel = kernel_.name});
         const std::uint64_t start = nanoseconds();
         compiler::withCompilerStack([&] { prepared = compiler::prepare(*program_, kernel_, backend_.target()); });
         log("builds", "{}: prepared in {:.1f} ms", kernel_.name, static_cast<double>(nanoseconds() - start) / 1e6);
@@ -84,8 +86,10 @@ std::string VariantBuilder::keyOf(const compiler::Facts& facts, unsigned candida
 
 std::unique_ptr<const Code> VariantBuilder::load(const std::string& native) const {
     std::unique_ptr<const Code> code;
-    if (!native.empty())
+    if (!native.empty()) {
+        const trace::Span span({.category = "build", .step = "load", .kernel = kernel_.name, .bytes = native.size()});
         compiler::withCompilerStack([&] { code = backend_.load(native); });
+    }
     return code;
 }
 
@@ -100,7 +104,11 @@ std::unique_ptr<const Code> VariantBuilder::build(const compiler::Facts& facts, 
         return code;
     const std::uint64_t start = nanoseconds();
     std::string native;
-    compiler::withCompilerStack([&] { native = backend_.generate(variant); });
+    compiler::withCompilerStack([&] {
+        const trace::Span span(
+            {.category = "build", .step = variant.tuned() ? "tune" : "generate", .kernel = kernel_.name});
+        native = backend_.generate(variant);
+    });
     log("builds", "{}: candidate {} built in {:.1f} ms", kernel_.name, candidate,
         static_cast<double>(nanoseconds() - start) / 1e6);
     if (!native.empty())

@@ -11,8 +11,10 @@
 #include <cstdlib>
 #include <fcntl.h>
 #include <filesystem>
+#include <functional>
 #include <link.h>
 #include <memory>
+#include <numeric>
 #include <span>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -93,15 +95,15 @@ struct Close {
 };
 using File = std::unique_ptr<std::FILE, Close>;
 
-/// Removes the entries that were used longest ago, and what killed writers left, until there is room to spare.
-void evict() {
-    struct Entry {
-        std::pair<std::time_t, long> used;
-        std::uint64_t bytes;
-        fs::path path;
-    };
+struct Entry {
+    std::pair<std::time_t, long> used;
+    std::uint64_t bytes;
+    fs::path path;
+};
+
+/// Of any build of Weft, with what killed writers left. Other files in the folder are not the cache's.
+std::vector<Entry> listEntries() {
     std::vector<Entry> entries;
-    std::uint64_t total = 0;
     std::error_code error;
     for (fs::directory_iterator file(configuration().folder, error); !error && file != fs::end(file);
          file.increment(error)) {
@@ -110,8 +112,20 @@ void evict() {
             continue;
         entries.push_back(
             {{status.st_mtim.tv_sec, status.st_mtim.tv_nsec}, roundUp(status.st_size, diskBlock), file->path()});
-        total += entries.back().bytes;
     }
+    return entries;
+}
+
+std::uint64_t bytesOf(std::span<const Entry> entries) {
+    return std::transform_reduce(entries.begin(), entries.end(), std::uint64_t{0}, std::plus(),
+                                 std::mem_fn(&Entry::bytes));
+}
+
+/// Removes the entries that were used longest ago, until there is room to spare.
+void evict() {
+    std::vector<Entry> entries = listEntries();
+    std::uint64_t total = bytesOf(entries);
+    std::error_code error;
     std::ranges::sort(entries, {}, &Entry::used);
     for (auto entry = entries.begin(); total > configuration().limit / 4 * 3; ++entry) {
         fs::remove(entry->path, error);
@@ -184,6 +198,21 @@ void store(std::string_view key, std::string_view bytes) {
         log("builds", "cannot write to the cache in {}", folder.native());
     if (evictionIsDue(name, contents.size()))
         evict();
+}
+
+Usage usage() {
+    const std::vector<Entry> entries = listEntries();
+    std::error_code ignored;
+    return {.folder = configuration().folder,
+            .trusted = !fs::exists(configuration().folder, ignored) || folderIsPrivate(),
+            .entries = entries.size(),
+            .bytes = bytesOf(entries),
+            .limit = configuration().limit};
+}
+
+void clear() {
+    for (const Entry& entry : listEntries())
+        fs::remove(entry.path);
 }
 
 } // namespace weft::core::cache

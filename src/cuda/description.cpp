@@ -18,11 +18,7 @@ void addExtension(core::DeviceInfo& info, std::string_view name) {
     name.copy(extension.name, sizeof extension.name - 1);
 }
 
-void addNvidiaExtensions(core::DeviceInfo& info, const Context& context) {
-    info.nvidiaDialect = true;
-    for (const char* name : {"cl_nv_compiler_options", "cl_nv_device_attribute_query", "cl_nv_pragma_unroll"})
-        addExtension(info, name);
-
+void answerNvidiaQueries(core::DeviceInfo& info, const Context& context) {
     const auto answer = [&](cl_device_info query, Attribute attribute) {
         info.answer<cl_uint>(query, context.attribute(attribute));
     };
@@ -63,6 +59,18 @@ Gpu describeGpu(const Context& context) {
             .multiprocessors = number(Attribute::Multiprocessors)};
 }
 
+core::DeviceInfo describeAnyGpu() {
+    core::DeviceInfo info;
+    info.type = CL_DEVICE_TYPE_GPU;
+    info.nvidiaDialect = true;
+    for (const char* name : {"cl_nv_compiler_options", "cl_nv_device_attribute_query", "cl_nv_pragma_unroll"})
+        addExtension(info, name);
+    info.maxGroupSize = maxBlockThreads;
+    std::ranges::copy(maxBlock, info.maxLocalSize.begin());
+    info.maxGroups = maxGrid;
+    return info;
+}
+
 core::DeviceInfo describeDevice(int device, const Context& context) {
     std::array<char, 256> name{};
     check(driver().deviceName(name.data(), name.size() - 1, device), "describe itself");
@@ -70,8 +78,7 @@ core::DeviceInfo describeDevice(int device, const Context& context) {
     check(driver().deviceBytes(&bytes, device), "describe itself");
     const Gpu gpu = describeGpu(context);
 
-    core::DeviceInfo info;
-    info.type = CL_DEVICE_TYPE_GPU;
+    core::DeviceInfo info = describeAnyGpu();
     info.name = name.data();
     info.vendor = "NVIDIA Corporation";
     info.vendorId = 0x10de;
@@ -91,10 +98,8 @@ core::DeviceInfo describeDevice(int device, const Context& context) {
     info.parameterBytes = gpu.hasLargeParameters() ? 8192 : 1024;
 
     info.maxGroupSize = context.attribute(Attribute::MaxThreadsPerBlock);
-    std::ranges::copy(maxBlock, info.maxLocalSize.begin());
-    info.maxGroups = maxGrid;
 
-    addNvidiaExtensions(info, context);
+    answerNvidiaQueries(info, context);
     addIdentity(info, device, context);
     return info;
 }

@@ -11,4 +11,7 @@ Gpu describeGpu(const Context& context);
 
 core::DeviceInfo describeDevice(int device, const Context& context);
 
+/// What is the same for every GPU, which includes all that decides the language.
+core::DeviceInfo describeAnyGpu();
+
 } // namespace weft::cuda

@@ -2,6 +2,7 @@
 
 #include "support/fork.hpp"
 #include "support/machine.hpp"
+#include "support/placement.hpp"
 
 #include <algorithm>
 
@@ -16,6 +17,8 @@ constexpr std::int32_t onePlace = 0x10000;
 constexpr std::uint64_t offerInterval = 500;
 constexpr std::uint64_t taskInterval = 5'000;
 constexpr std::uint64_t pollLimit = 300'000;
+
+Placement placement;
 
 /// At least two, so that one kernel that waits for the host cannot stall every other queue.
 int workerCount(int threads) {
@@ -74,6 +77,7 @@ void ThreadPool::share(FunctionRef<void()> work, unsigned helpers) {
         return;
     }
     offer->work = &work;
+    offer->leadersCpu.store(sched_getcpu(), std::memory_order_relaxed);
     offer->serial.store(offer->serial.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
     offer->state.store(static_cast<std::int32_t>(helpers) * onePlace);
     // The first helper to arrive wakes the others, so short work costs one wake-up at most.
@@ -155,6 +159,7 @@ bool ThreadPool::joinOffer(Glance& glance, bool& active) {
         Offer& offer = offers_[index];
         const std::uint32_t serial = offer.serial.load(std::memory_order_relaxed);
         if (std::exchange(glance.serials[index], serial) != serial) {
+            placement.stepAside(serial * maxOffers + index, offer.leadersCpu.load(std::memory_order_relaxed));
             active = true;
         } else if (takePlace(offer)) {
             stopPolling();

@@ -52,6 +52,7 @@ private:
         std::atomic<std::int32_t> state = 0;
         std::atomic<std::uint32_t> serial = 0;
         std::atomic<std::thread::id> leader;
+        std::atomic<int> leadersCpu = -1;
         const FunctionRef<void()>* work = nullptr;
     };
     /// What a worker saw when it last looked.

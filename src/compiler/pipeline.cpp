@@ -38,8 +38,10 @@ std::uint64_t estimateWork(Function& function) {
 void unrollRepeatedly(Function& body, const Variant& variant) {
     runPasses(body, "loop-simplify,lcssa,loop(loop-rotate)");
     // Unrolling one loop can reveal the trip count of another.
-    for (unsigned round = 0; round < unrollRounds && unrollLoops(body, variant); ++round)
+    for (unsigned round = 0; round < unrollRounds && unrollLoops(body, variant); ++round) {
+        bindFacts(body, variant.facts);
         runPasses(body, "sroa<modify-cfg>,early-cse,combine,simplifycfg,loop-simplify,lcssa");
+    }
 }
 
 } // namespace
@@ -60,6 +62,7 @@ Prepared prepare(const Executable& program, const KernelInfo& kernel, const Targ
         guardDivisions(function);
     inlineCalls(entry);
     runPasses(entry, "sroa<modify-cfg>,early-cse,simplifycfg,infer-spaces");
+    forwardConstantCopies(entry);
     removeUnused(*module);
     if (allowsReassociation(entry))
         runPasses(entry, "combine,reassociate,combine");
@@ -97,7 +100,7 @@ Body specialize(const Variant& variant, Layout layout, LLVMContext& context) {
         runPasses(body, "scalarizer,early-cse");
     if (variant.tuned()) {
         runPasses(body, "loop-mssa(licm<allowspeculation>,simple-loop-unswitch),loop(narrow-indvars,loop-deletion),"
-                        "gvn<no-pre;no-load-pre>,dse,combine,adce");
+                        "gvn<no-pre;no-load-pre>,correlated-propagation,dse,combine,adce");
         // Merging two accesses drops what was known about them.
         markMemory(body, variant);
     }

@@ -19,6 +19,7 @@ constexpr std::uint32_t wordBytes = 4;
 constexpr std::uint32_t localSizeLimit = 1U << 16;
 /// Bounds the time that each launch spends checking facts.
 constexpr std::size_t factLimit = 96;
+constexpr std::uint32_t indexedFactBytes = 128;
 
 /// The words that a load of `bytes` at `offset` touches.
 auto wordsOf(std::uint32_t offset, std::uint64_t bytes) {
@@ -37,6 +38,23 @@ Constant* knownValue(const LoadInst& load, std::uint32_t offset, const Facts& fa
     }
     return ConstantFoldLoadFromConst(ConstantDataArray::get(load.getContext(), words), load.getType(),
                                      APInt(64, offset % wordBytes), layout);
+}
+
+/// The offset and length of the part of the launch block that a load may read. An index into a small argument may
+/// become a constant once a loop is unrolled, so such a load counts as reading all of it.
+std::pair<std::uint32_t, std::uint64_t> reachOf(const LoadInst& load, const KernelInfo& kernel) {
+    const DataLayout& layout = load.getDataLayout();
+    const Value* pointer = load.getPointerOperand();
+    if (const auto offset = launchOffset(*pointer, nullptr, layout))
+        return {*offset, layout.getTypeStoreSize(load.getType())};
+    while (const auto* step = dyn_cast<GEPOperator>(pointer)) {
+        pointer = step->getPointerOperand();
+        const auto offset = launchOffset(*pointer, nullptr, layout);
+        for (const ArgumentInfo& argument : offset ? ArrayRef(kernel.arguments) : ArrayRef<ArgumentInfo>())
+            if (*offset - argument.offset < argument.size && argument.size <= indexedFactBytes)
+                return {argument.offset, argument.size};
+    }
+    return {0, 0};
 }
 
 void setRange(Value* load, std::uint64_t least, std::uint64_t limit) {
@@ -130,10 +148,10 @@ void findFactOffsets(const Function& kernel, Prepared& prepared) {
         const auto* load = dyn_cast<LoadInst>(&instruction);
         if (!load || !load->getType()->isIntOrIntVectorTy())
             continue;
-        if (const auto offset = launchOffset(*load->getPointerOperand(), nullptr, kernel.getDataLayout()))
-            for (const std::uint32_t word : wordsOf(*offset, kernel.getDataLayout().getTypeStoreSize(load->getType())))
-                if (eligible.contains(word) && useful.size() < factLimit)
-                    useful.insert(word);
+        const auto [offset, bytes] = reachOf(*load, prepared.info);
+        for (const std::uint32_t word : wordsOf(offset, bytes))
+            if (eligible.contains(word) && useful.size() < factLimit)
+                useful.insert(word);
     }
     prepared.formatOffsets.assign(formats.begin(), formats.end());
     prepared.factOffsets.assign(useful.begin(), useful.end());

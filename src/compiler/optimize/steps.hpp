@@ -28,6 +28,9 @@ void inlineCalls(llvm::Function& kernel);
 /// Returns whether there were any.
 bool inlineLateCalls(llvm::Function& kernel);
 
+/// Reads arguments and constant memory in place, rather than from private copies that never change.
+void forwardConstantCopies(llvm::Function& kernel);
+
 /// Decides each contraction and then drops the fast-math flags, so that no later step can change a result's bits.
 void settleArithmetic(llvm::Function& function, const Target& target);
 

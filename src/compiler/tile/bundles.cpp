@@ -4,9 +4,10 @@
 #include "compiler/optimize/passes.hpp"
 #include "compiler/optimize/steps.hpp"
 #include "compiler/tile/profile.hpp"
-#include "compiler/tile/shapes.hpp"
+#include "compiler/tile/span.hpp"
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
@@ -28,7 +29,7 @@ std::int64_t bytesOf(const Instruction& access) {
     return access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
 }
 
-/// The plain scalar accesses whose lanes lie apart, each with its stride, or 0 where that is unknown.
+/// The plain, short accesses whose lanes lie apart, each with its stride, or 0 where that is unknown.
 DenseMap<const Instruction*, std::int64_t> scatteredAccesses(Function& body, unsigned laneAxis) {
     const ControlTree tree(body);
     const Shapes shapes(tree, {.tile = {.width = 4, .laneAxis = laneAxis}});
@@ -37,11 +38,12 @@ DenseMap<const Instruction*, std::int64_t> scatteredAccesses(Function& body, uns
         const Value* pointer = getLoadStorePointerOperand(&access);
         if (!pointer || access.isAtomic() || access.isVolatile())
             continue;
-        const Type* type = getLoadStoreType(&access);
+        const Type* type = getLoadStoreType(&access)->getScalarType();
         const Shape address = shapes.of(pointer);
         const bool plain = type->isFloatingPointTy() || (type->isIntegerTy() && type->getIntegerBitWidth() >= 8 &&
                                                          isPowerOf2_32(type->getIntegerBitWidth()));
-        if (plain && (!address.patterned() || std::abs(address.stride) > bytesOf(access)))
+        if (plain && bytesOf(access) < bundleBytes &&
+            (!address.patterned() || std::abs(address.stride) > bytesOf(access)))
             found[&access] = std::abs(address.stride);
     }
     return found;
@@ -70,7 +72,7 @@ std::int64_t roundsPerBundle(const Loop& loop, const DenseMap<const Instruction*
                 continue;
             const auto* walk = dyn_cast<SCEVAddRecExpr>(locate(access, evolution).second);
             const auto* step = walk && walk->getLoop() == &loop ? dyn_cast<SCEVConstant>(walk->getOperand(1)) : nullptr;
-            if (step && step->getAPInt().abs() == bytesOf(access))
+            if (step && step->getAPInt().abs() == bytesOf(access) && isPowerOf2_64(bytesOf(access)))
                 rounds = std::max(rounds, std::min(bundleBytes / bytesOf(access), unrollLimit));
         }
     }
@@ -163,8 +165,9 @@ private:
         if (!scattered_.contains(&access))
             return;
         for (Family& family : open_) {
-            const bool alike =
-                family.leader->getOpcode() == access.getOpcode() && bytesOf(*family.leader) == bytesOf(access);
+            const bool alike = family.leader->getOpcode() == access.getOpcode() &&
+                               bytesOf(*family.leader) == bytesOf(access) &&
+                               elementBytesOf(*family.leader) == elementBytesOf(access);
             if (const auto at = alike ? distance(family, access) : std::nullopt) {
                 family.members.emplace(*at, &access);
                 return;
@@ -200,19 +203,29 @@ private:
         Value* start = getLoadStorePointerOperand(*anchor);
         if (anchor != run.begin())
             start = builder.CreateInBoundsPtrAdd(start, builder.getInt64((run.begin() - anchor) * bytesOf(lowest)));
-        Type* element = getLoadStoreType(&lowest);
-        Type* type = FixedVectorType::get(element, run.size());
+        Type* member = getLoadStoreType(&lowest);
+        const unsigned components = componentsOf(member);
+        Type* type = FixedVectorType::get(member->getScalarType(), run.size() * components);
 
         Instruction* joined = nullptr;
         if (loads) {
             joined = builder.CreateAlignedLoad(type, start, getLoadStoreAlignment(&lowest));
-            for (const auto [index, load] : enumerate(run))
-                load->replaceAllUsesWith(
-                    builder.CreateBitCast(builder.CreateExtractElement(joined, index), load->getType()));
+            for (const auto [index, load] : enumerate(run)) {
+                Value* own =
+                    member->isVectorTy()
+                        ? builder.CreateShuffleVector(joined, createSequentialMask(index * components, components, 0))
+                        : builder.CreateExtractElement(joined, index);
+                load->replaceAllUsesWith(builder.CreateBitCast(own, load->getType()));
+            }
         } else {
             Value* whole = PoisonValue::get(type);
-            for (const auto [index, store] : enumerate(run))
-                whole = builder.CreateInsertElement(whole, builder.CreateBitCast(store->getOperand(0), element), index);
+            for (const auto [index, store] : enumerate(run)) {
+                Value* own = builder.CreateBitCast(store->getOperand(0), member);
+                for (unsigned part = 0; part < components; ++part)
+                    whole = builder.CreateInsertElement(
+                        whole, member->isVectorTy() ? builder.CreateExtractElement(own, part) : own,
+                        index * components + part);
+            }
             joined = builder.CreateAlignedStore(whole, start, getLoadStoreAlignment(&lowest));
         }
         inherit(joined, lowest);
@@ -269,7 +282,7 @@ void bundleAccesses(Function& body, unsigned laneAxis) {
         scattered = scatteredAccesses(body, laneAxis);
     }
     if (Bundler(body, std::move(scattered)).rewrite())
-        runPasses(body, "dce");
+        runPasses(body, "combine");
 }
 
 } // namespace weft::compiler

@@ -4,6 +4,7 @@
 #include "compiler/tile/widener.hpp"
 
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include <cmath>
 
@@ -22,7 +23,8 @@ constexpr double storeCycles = 0.8;
 constexpr double gatherLaneCycles = 1.8;
 constexpr double scatterLaneCycles = 1.8;
 constexpr double serialLaneCycles = 6;
-constexpr double mispredictCycles = 8;
+constexpr double mispredictCycles = 10;
+constexpr double generalRegisters = 11;
 /// About this many instructions can wait for their operands while later tiles' go ahead.
 constexpr double schedulerWindow = 64;
 
@@ -30,6 +32,15 @@ bool isDivision(const Instruction& instruction) {
     const auto* call = dyn_cast<IntrinsicInst>(&instruction);
     return instruction.getOpcode() == Instruction::FDiv || (call && call->getIntrinsicID() == Intrinsic::sqrt) ||
            (instruction.isIntDivRem() && !isa<Constant>(instruction.getOperand(1)));
+}
+
+bool fitsWord(const Value* factor) {
+    using namespace PatternMatch;
+    const APInt* constant = nullptr;
+    if (match(factor, m_CombineOr(m_APInt(constant), m_And(m_Value(), m_APInt(constant)))))
+        return constant->isIntN(32);
+    return isa<ZExtInst, SExtInst>(factor) ||
+           (match(factor, m_LShr(m_Value(), m_APInt(constant))) && constant->uge(32));
 }
 
 double latencyOf(const Instruction& instruction, const Shapes& shapes) {
@@ -76,7 +87,10 @@ private:
             type = type->getScalarType();
         if (!shapes_.of(&value).patterned())
             return registersFor(type, tile_.width) * copiesOf(value);
-        return type->isIntegerTy() ? 0 : registersFor(type, 1) * copiesOf(value);
+        // Scalar code crowds the general registers as lanes do the vector ones.
+        if (type->isIntegerTy())
+            return tile_.width == 1 ? copiesOf(value) * machine_.vectorRegisters / generalRegisters : 0;
+        return registersFor(type, 1) * copiesOf(value);
     }
 
     [[nodiscard]] double accessCycles(const Instruction& access, bool masked) const {
@@ -132,8 +146,10 @@ private:
         if (const auto* update = dyn_cast<AtomicRMWInst>(&instruction))
             if (isCombinable(*update) && shapes_.of(update->getPointerOperand()).kind == Shape::Same)
                 return serialLaneCycles + registersFor(instruction.getType(), tile_.width);
-        const bool calls = isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction) &&
-                           primitiveOf(instruction) == Primitive::None;
+        const bool calls =
+            isa<CallInst>(instruction) && primitiveOf(instruction) == Primitive::None &&
+            (!isa<IntrinsicInst>(instruction) ||
+             (instruction.mayReadFromMemory() && !cast<IntrinsicInst>(instruction).isAssumeLikeIntrinsic()));
         if (runsPerItem(instruction) || calls || isa<MemIntrinsic>(instruction))
             return tile_.width == 1 || shape.kind == Shape::Same ? serialLaneCycles
                                                                  : (serialLaneCycles + 2) * tile_.width + 10;
@@ -157,7 +173,11 @@ private:
                              isa<IntrinsicInst>(instruction) &&
                              cast<IntrinsicInst>(instruction).getIntrinsicID() == Intrinsic::fshl;
         const bool long64 = instruction.getType()->getScalarSizeInBits() == 64 && !machine_.maskRegisters &&
-                            instruction.getOpcode() == Instruction::Mul;
+                            instruction.getOpcode() == Instruction::Mul &&
+                            !all_of(instruction.operand_values(), fitsWord);
+        // No vector unit has the upper half of a 64-bit product, which a division by a constant needs.
+        if (instruction.isIntDivRem() && instruction.getType()->getScalarSizeInBits() == 64)
+            return 3.0 * lanes;
         return vectorCycles * registers * (instruction.isIntDivRem() || long64 ? 6 : rotates ? 3 : 1);
     }
 
@@ -200,7 +220,7 @@ private:
         const double live = mostLiveRegisters(order, level);
         const double spilled = std::max(0.0, live - machine_.vectorRegisters);
         // What a loop carries round is stored and reloaded in every round once it is spilled.
-        const double work = pass.work * (1 + (level ? 2.5 : 1) * spilled / std::max(live, 1.0));
+        const double work = pass.work * (1 + 0.5 * spilled / std::max(live, 1.0)) + spilled * (level ? 1 : 0.4);
         const double operations = pass.work / vectorCycles;
         const double exposed = pass.longestChain * operations / (operations + schedulerWindow);
         const double stall = std::max(pass.recurrence + (spilled > 0 ? 2 : 0), exposed);

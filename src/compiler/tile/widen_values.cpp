@@ -6,6 +6,8 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include <cmath>
+
 namespace weft::compiler {
 using namespace llvm;
 namespace {
@@ -102,6 +104,8 @@ Value* Widener::widenDivision(const Instruction& division, unsigned row) {
     const unsigned bits = division.getType()->getScalarSizeInBits();
     if (isSafeToSpeculativelyExecute(&division) && isa<Constant>(division.getOperand(1)))
         return widenElementwise(division, row);
+    if (bits == 64 && !machine_.gpu && !division.getType()->isVectorTy())
+        return widenLongDivision(division, row);
     if (bits > 32 || machine_.gpu)
         return runEachLane(division, row);
 
@@ -118,6 +122,31 @@ Value* Widener::widenDivision(const Instruction& division, unsigned row) {
     if (division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::UDiv)
         return quotient;
     return builder_.CreateSub(dividend, builder_.CreateMul(quotient, divisor));
+}
+
+/// A size_t seldom needs more bits than a double has. Put into the fraction of 2^52, it converts without the
+/// instructions that AVX2 lacks.
+Value* Widener::widenLongDivision(const Instruction& division, unsigned row) {
+    constexpr unsigned fractionBits = 52;
+    Value* dividend = builder_.CreateFreeze(lanesOf(division.getOperand(0), row));
+    Value* divisor = builder_.CreateFreeze(lanesOf(division.getOperand(1), row));
+    Value* large = builder_.CreateIsNotNull(builder_.CreateLShr(builder_.CreateOr(dividend, divisor), fractionBits));
+    const auto inDoubles = [&] {
+        Constant* lift = ConstantFP::get(wideType(builder_.getDoubleTy()), std::ldexp(1.0, fractionBits));
+        Value* liftBits = builder_.CreateBitCast(lift, dividend->getType());
+        const auto toReal = [&](Value* integer) {
+            return builder_.CreateFSub(builder_.CreateBitCast(builder_.CreateOr(integer, liftBits), lift->getType()),
+                                       lift);
+        };
+        Value* result =
+            builder_.CreateUnaryIntrinsic(Intrinsic::trunc, builder_.CreateFDiv(toReal(dividend), toReal(divisor)));
+        if (division.getOpcode() == Instruction::SRem || division.getOpcode() == Instruction::URem)
+            result = builder_.CreateFSub(toReal(dividend), builder_.CreateFMul(result, toReal(divisor)));
+        return builder_.CreateXor(builder_.CreateBitCast(builder_.CreateFAdd(result, lift), dividend->getType()),
+                                  liftBits);
+    };
+    return branchOn(builder_.CreateNot(any(both(activeLanes(division, row), large))), inDoubles,
+                    [&] { return runEachLane(division, row); });
 }
 
 Value* Widener::widenComponents(const Instruction& instruction, unsigned row) {

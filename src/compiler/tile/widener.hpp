@@ -65,6 +65,7 @@ private:
     llvm::Value* widenElementwise(const llvm::Instruction& instruction, unsigned row);
     llvm::Value* widenIntrinsic(const llvm::CallInst& call, unsigned row);
     llvm::Value* widenDivision(const llvm::Instruction& division, unsigned row);
+    llvm::Value* widenLongDivision(const llvm::Instruction& division, unsigned row);
     llvm::Value* widenComponents(const llvm::Instruction& instruction, unsigned row);
     llvm::Value* assemble(const llvm::InsertElementInst& last, unsigned row);
     std::optional<Row> widenPrimitive(const llvm::Instruction& instruction, unsigned row);

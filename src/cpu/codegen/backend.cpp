@@ -46,7 +46,10 @@ void cleanUp(Function& entry, const Variant& variant, TargetMachine* machine) {
     if (variant.tuned()) {
         runPasses(entry, "sroa<modify-cfg>,simplifycfg,early-cse<memssa>,combine,simplifycfg,loop-simplify", machine);
         hoistScalars(entry);
-        runPasses(entry, "loop(indvars,loop-deletion),early-cse<memssa>,combine,adce,simplifycfg", machine);
+        runPasses(entry,
+                  "loop(indvars,loop-deletion),early-cse<memssa>,aggressive-instcombine,combine,adce,simplifycfg",
+                  machine);
+        streamlineLaneIndices(entry);
     } else if (machine->getOptLevel() != CodeGenOptLevel::None) {
         runPasses(entry, "sroa<modify-cfg>,early-cse,adce,simplifycfg", machine);
     }

@@ -43,7 +43,8 @@ compiler::Machine machineWith(const Features& features) {
             .vectorRegisters = avx512 || has("neon") ? 32U : 16U,
             .maskRegisters = avx512,
             .maskedWords = avx2,
-            .fastGather = avx2,
+            // Only AMD has SSE4a, and its gather instructions are slower than a load for each lane.
+            .fastGather = avx2 && (avx512 || !has("sse4a")),
             .fastScatter = avx512};
 }
 

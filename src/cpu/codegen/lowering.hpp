@@ -23,6 +23,9 @@ void deferSums(llvm::Function& entry, llvm::Value* table);
 /// loads from buffers alone: hoisted out of the loop over tiles, those would only be spilled.
 void hoistScalars(llvm::Function& entry);
 
+/// Makes it cheaper to get at the single lanes of a vector of indices. It must come after the last instcombine.
+void streamlineLaneIndices(llvm::Function& entry);
+
 /// For CPUs without mask registers. It must come after the last instcombine, which would undo it.
 void keepMasksWide(llvm::Function& entry, unsigned registerBytes);
 

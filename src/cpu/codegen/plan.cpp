@@ -4,6 +4,7 @@
 #include "compiler/optimize/steps.hpp"
 #include "compiler/tile/bundles.hpp"
 #include "compiler/tile/cost.hpp"
+#include "compiler/tile/flatten.hpp"
 #include "compiler/tile/forced_tile.hpp"
 #include "compiler/tile/regions.hpp"
 #include "compiler/tile/widen.hpp"
@@ -22,12 +23,16 @@ namespace {
 
 constexpr unsigned widestTile = Slice::grain;
 constexpr unsigned tallestTile = 8;
+constexpr std::uint64_t tallestScalarTile = 4;
+/// Scalar code that is forecast to be this much slower than vectors is not worth more rows.
+constexpr double hopelessScalar = 4;
 /// A tile of more than one register may take this many machine instructions, which bounds the time to compile it.
 constexpr double sizeBudget = 5'000;
 /// Each doubling of a tile must gain about this much.
 constexpr double doublingPenalty = 1.04;
 /// A tile forecast to be this much slower than the best is not worth timing.
 constexpr double rivalMargin = 2.2;
+constexpr double samenessPenalty = 1.25;
 /// A tile's private arrays should stay near the first-level cache.
 constexpr std::uint64_t privateBudget = 48 << 10;
 /// Past this size, LLVM's code generator would keep the first launch waiting for seconds.
@@ -35,10 +40,16 @@ constexpr std::size_t quickBudget = 8'000;
 constexpr std::size_t instructionsPerBlock = 12;
 constexpr std::uint64_t typicalVaryingLimit = 28;
 
+Tile scalarTile(unsigned rows, unsigned axis) {
+    return {.width = 1, .rows = rows, .laneAxis = 2, .rowAxis = axis};
+}
+
 std::optional<Tile> forcedTile() {
     const auto forced = forcedTileSetting();
     if (!forced)
         return std::nullopt;
+    if (forced->lanes == 1 && forced->copies > 1 && forced->rows == 1)
+        return scalarTile(bit_floor(forced->copies), 0);
     return Tile{.width = std::min(bit_floor(forced->lanes * forced->copies), widestTile),
                 .rows = bit_floor(forced->rows)};
 }
@@ -67,6 +78,19 @@ bool prefersBands(const ControlTree& tree, const Tile& tile) {
 
 /// Plans, each with its forecast in cycles for one work-item.
 using Ranking = std::vector<std::pair<double, Plan>>;
+
+/// Puts the best forecast first, and then the rivals that are worth timing. The model errs alike for similar plans,
+/// so each that has been chosen makes room for those of other kinds.
+void orderForTrial(Ranking& ranked) {
+    const double best = min_element(ranked, less_first())->first;
+    erase_if(ranked, [&](const auto& entry) { return entry.first > rivalMargin * best; });
+    const auto kindOf = [](const Plan& plan) { return std::tuple(plan.body, plan.tile().width == 1); };
+    for (auto next = ranked.begin(); next != ranked.end(); ++next) {
+        std::iter_swap(next, std::min_element(next, ranked.end(), less_first()));
+        for (auto& [cycles, plan] : make_range(next + 1, ranked.end()))
+            cycles *= kindOf(plan) == kindOf(next->second) ? samenessPenalty : 1;
+    }
+}
 
 class Planner {
 public:
@@ -108,7 +132,15 @@ public:
         return plan;
     }
 
-    void forecastSingle(Ranking& ranked) { consider({}, ranked); }
+    /// One work-item at a time, or a few side by side in scalar code, which hides the latency of their loads.
+    void forecastScalar(Ranking& ranked, std::uint64_t mostItems) {
+        consider({}, ranked);
+        if (ranked.back().first > hopelessScalar * min_element(ranked, less_first())->first)
+            return;
+        for (const unsigned rowAxis : {0, 1})
+            for (unsigned rows = 2; rows <= std::min({tallest(rowAxis), mostItems, tallestScalarTile}); rows *= 2)
+                consider(scalarTile(rows, rowAxis), ranked);
+    }
 
     void forecastAll(Ranking& ranked, std::uint64_t mostItems) {
         for (const auto [laneAxis, rowAxis] : axisPairs())
@@ -116,7 +148,7 @@ public:
                 for (const unsigned width : widths(laneAxis, rows))
                     if (width * rows <= mostItems)
                         consider({.width = width, .rows = rows, .laneAxis = laneAxis, .rowAxis = rowAxis}, ranked);
-        forecastSingle(ranked);
+        forecastScalar(ranked, mostItems);
     }
 
 private:
@@ -179,13 +211,18 @@ private:
             const Form& form = formFor(tile);
             const Shapes shapes(form.tree, *plan.regular);
             const Cost cost = estimateCost(shapes, form.profile, machine_);
-            if (tile.items() > machine_.lanes() && cost.size > sizeBudget)
+            const double registers = tile.width == 1 ? tile.rows : 1.0 * tile.items() / machine_.lanes();
+            if (registers > 1 && cost.size > sizeBudget)
                 return;
             // An edge that an assumption guards against spoils up to one tile of each row.
-            const double spoilt = std::fmod(lanes, tile.width) + (shapes.assumptions().empty() ? 0 : tile.width);
-            const double regular = std::max(0.0, 1 - spoilt / lanes) * (1 - std::fmod(rows, tile.rows) / rows);
+            const bool assumes = !shapes.assumptions().empty();
+            const auto whole = [](double extent, unsigned length, bool guarded) {
+                return std::max(0.0, 1 - (std::fmod(extent, length) + (guarded ? length : 0)) / extent);
+            };
+            const double regular = whole(lanes, tile.width, assumes && tile.width > 1) *
+                                   whole(rows, tile.rows, assumes && tile.width == 1);
             cycles = regular * cost.cyclesPerItem + (1 - regular) * cycles;
-            cycles *= std::pow(doublingPenalty, std::max(0.0, std::log2(1.0 * tile.items() / machine_.lanes())));
+            cycles *= std::pow(doublingPenalty, std::max(0.0, std::log2(registers)));
         }
         log("tiles", "{}: {} along {} by {} along {}: {:.3f} cycles an item", variant_.kernel.info.name, tile.width,
             tile.laneAxis, tile.rows, tile.rowAxis, cycles);
@@ -229,8 +266,10 @@ Plan planRegion(Function& region, const PlanRequest& request) {
     require(canWiden(region), CL_OUT_OF_RESOURCES, "{} uses a struct value that sub-groups cannot run with",
             variant.kernel.info.name);
 
-    if (variant.tuned())
+    if (variant.tuned()) {
+        flattenBranches(region);
         splitCrowdedLoops(region, host().machine.vectorRegisters);
+    }
     normalizeControl(region);
     Planner planner(region, variant, layout);
     if (subGroups)
@@ -245,9 +284,9 @@ Plan planRegion(Function& region, const PlanRequest& request) {
     if (Function* packed = variant.tuned() ? withComponentsPacked(region, request.machine) : nullptr)
         Planner(*packed, variant, layout).forecastAll(ranked, mostItems);
     if (Function* looped = variant.tuned() ? withLoopsVectorized(region, request.machine) : nullptr)
-        Planner(*looped, variant, layout).forecastSingle(ranked);
-    sort(ranked, less_first());
-    const bool exists = rank < ranked.size() && ranked[rank].first < rivalMargin * ranked.front().first;
+        Planner(*looped, variant, layout).forecastScalar(ranked, mostItems);
+    orderForTrial(ranked);
+    const bool exists = rank < ranked.size();
     Plan plan = ranked[exists ? rank : 0].second;
     plan.rival = exists && rank > 0;
     return planner.complete(plan);

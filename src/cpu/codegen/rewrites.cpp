@@ -38,7 +38,12 @@ Function* withComponentsPacked(Function& region, TargetMachine* machine) {
     const auto unpacks = [](const Instruction& instruction, const Loop&, ScalarEvolution&) {
         return isa<ExtractElementInst>(instruction) && isa<LoadInst>(instruction.getOperand(0));
     };
-    return rewriteIf(region, unpacks, "slp-vectorizer,combine", machine);
+    Function* copy = rewriteIf(region, unpacks, "slp-vectorizer,combine", machine);
+    // The tiler has no good code for a gather within each lane.
+    const auto gathers = [](const Instruction& each) {
+        return each.getType()->isVectorTy() && each.getType()->isPtrOrPtrVectorTy();
+    };
+    return copy && none_of(instructions(*copy), gathers) ? copy : nullptr;
 }
 
 Function* withLoopsVectorized(Function& region, TargetMachine* machine) {

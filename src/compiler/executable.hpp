@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -11,6 +12,7 @@
 #include <vector>
 
 namespace llvm {
+class Function;
 class LLVMContext;
 class Module;
 } // namespace llvm
@@ -48,7 +50,11 @@ public:
     /// declares only LLVM's intrinsics and builtins/primitives.h. Its global variables are all constants: local
     /// variables are offsets from __weft_local_memory(), and program-scope ones from WeftLaunch::globals. Images,
     /// samplers and events are plain pointers or integers, and all functions use the C calling convention.
-    [[nodiscard]] std::unique_ptr<llvm::Module> extract(const KernelInfo& kernel, llvm::LLVMContext& context) const;
+    ///
+    /// `annotate` gets the kernel while the module holds only the program's own code, with all its debug information.
+    [[nodiscard]] std::unique_ptr<llvm::Module> extract(
+        const KernelInfo& kernel, llvm::LLVMContext& context,
+        const std::function<void(llvm::Function&)>& annotate = [](llvm::Function&) {}) const;
 
 private:
     std::string bitcode_;

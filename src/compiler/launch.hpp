@@ -8,6 +8,10 @@
 
 namespace weft::compiler {
 
+namespace check {
+struct Record;
+} // namespace check
+
 /// The work-items whose id along `axis`, counted within their part of a launch, is in [begin, end).
 struct Slice {
     unsigned axis = 0;
@@ -29,6 +33,8 @@ struct Launch {
 
     /// What to run of it. Only a device that shares the host's memory is ever given less than all.
     Slice slice{};
+    /// Under WEFT_CHECK, the command's share of the checker.
+    check::Record* check = nullptr;
 
     [[nodiscard]] const WeftLaunch& header() const { return *reinterpret_cast<const WeftLaunch*>(block.data()); }
 };

@@ -2,6 +2,7 @@
 
 #include "support/arithmetic.hpp"
 #include "support/digest.hpp"
+#include "support/files.hpp"
 #include "support/log.hpp"
 #include "support/settings.hpp"
 
@@ -73,13 +74,8 @@ const Configuration& configuration() {
 }
 
 /// Entries are machine code, so nobody else may be able to write them.
-bool isPrivate(const struct stat& status) {
-    return status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
-}
-
 bool folderIsPrivate() {
-    struct stat status{};
-    return stat(configuration().folder.c_str(), &status) == 0 && isPrivate(status);
+    return isPrivate(configuration().folder);
 }
 
 std::string nameOf(std::string_view key) {
@@ -145,18 +141,6 @@ bool mayWrite(std::size_t bytes) {
     return bytes <= configuration().limit / 2 && getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes <= limit.rlim_cur;
 }
 
-bool writeThenRename(const fs::path& path, std::string_view contents) {
-    std::string temporary = path.native() + ".XXXXXX";
-    const int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    const bool written = write(descriptor, contents.data(), contents.size()) == std::ssize(contents);
-    if (close(descriptor) == 0 && written && std::rename(temporary.c_str(), path.c_str()) == 0)
-        return true;
-    unlink(temporary.c_str());
-    return false;
-}
-
 } // namespace
 
 std::optional<std::string> load(std::string_view key) {
@@ -186,8 +170,7 @@ void store(std::string_view key, std::string_view bytes) {
     if (!folderIsPrivate()) {
         std::error_code ignored;
         fs::create_directories((folder / "").parent_path().parent_path(), ignored);
-        mkdir(folder.c_str(), S_IRWXU);
-        if (!folderIsPrivate())
+        if (!makePrivateFolder(folder))
             return log("builds", "not caching: {} is not a folder that only this user can write", folder.native());
     }
     const std::string name = nameOf(key);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/check/abi.hpp"
 #include "core/action.hpp"
 #include "core/kernel.hpp"
 #include "core/printf_buffer.hpp"
@@ -50,6 +51,7 @@ private:
     Variants* variants_;
     std::string_view name_;
     std::optional<PrintfBuffer> printf_;
+    std::unique_ptr<compiler::check::Record> check_;
 
     /// A usual launch needs no allocation but the command's own.
     SmallVector<Use, 6> uses_;

@@ -78,6 +78,12 @@ std::optional<Fault> catchFaults(FunctionRef<void()> kernel) {
                                : std::nullopt;
 }
 
+void abandonKernel() {
+    auto* catcher = static_cast<Catcher*>(pthread_getspecific(catcherKey));
+    catcher->signal = SIGILL;
+    siglongjmp(catcher->landing, 1);
+}
+
 SignalStack::SignalStack(std::span<std::byte> memory) : memory_(memory.data()) {
     stack_t present{};
     const stack_t own{.ss_sp = memory_, .ss_flags = 0, .ss_size = memory.size()};

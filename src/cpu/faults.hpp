@@ -19,6 +19,9 @@ struct Fault {
 /// The first call installs the process's handlers.
 std::optional<Fault> catchFaults(FunctionRef<void()> kernel);
 
+/// Leaves the kernel that this thread is running, as if it had trapped.
+[[noreturn]] void abandonKernel();
+
 /// Lends the calling thread a stack for signals, unless it has one, so that an overflowing kernel can be caught too.
 class SignalStack {
 public:

@@ -5,7 +5,7 @@
 namespace weft::cpu {
 
 /// Does each operation on the calling thread, with the help of the pool's workers when it is large.
-class Stream final : public core::Stream {
+class Stream : public core::Stream {
 public:
     explicit Stream(unsigned threads) : threads_(threads) {}
 

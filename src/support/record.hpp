@@ -58,4 +58,9 @@ private:
     std::string_view rest_;
 };
 
+/// The text whose record starts at `bytes`, which must be sound.
+inline std::string_view textAt(const void* bytes) {
+    return RecordReader({static_cast<const char*>(bytes), PTRDIFF_MAX}).text();
+}
+
 } // namespace weft

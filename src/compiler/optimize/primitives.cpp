@@ -58,6 +58,8 @@ bool isSubGroupOperation(const Value& value) {
 }
 
 bool usesPrimitives(const Function& function) {
+    if (function.hasFnAttribute(mustInline))
+        return true;
     return any_of(instructions(function), [](const Instruction& instruction) {
         const auto* call = dyn_cast<CallInst>(&instruction);
         return call && (call->isInlineAsm() || primitiveOf(*call) != Primitive::None);

@@ -46,6 +46,9 @@ inline Primitive along(Primitive x, unsigned dimension) {
 
 bool isSubGroupOperation(const llvm::Value& value);
 
+/// A function with this attribute counts as using primitives, and so is always inlined.
+inline constexpr llvm::StringLiteral mustInline = "weft.inline";
+
 /// Whether the function calls any primitive or holds inline assembly.
 bool usesPrimitives(const llvm::Function& function);
 

@@ -122,7 +122,8 @@ void useCCallingConvention(Module& module) {
 
 } // namespace
 
-std::unique_ptr<Module> Executable::extract(const KernelInfo& kernel, LLVMContext& context) const {
+std::unique_ptr<Module> Executable::extract(const KernelInfo& kernel, LLVMContext& context,
+                                            const std::function<void(Function&)>& annotate) const {
     std::unique_ptr<Module> module;
     withCompilerStack([&] {
         throwDiagnostics(context);
@@ -135,6 +136,7 @@ std::unique_ptr<Module> Executable::extract(const KernelInfo& kernel, LLVMContex
         function.setName(bodyName);
 
         keepOnly(*module, reached);
+        annotate(function);
         prepareUserCode(*module);
         lowerPrintf(*module);
         linkBuiltins(*module);

@@ -39,6 +39,7 @@ public:
 private:
     llvm::SectionMemoryManager memory_{nullptr, /*ReserveAlloc=*/true};
     void* entry_ = nullptr;
+    std::shared_ptr<void> announcement_;
 };
 
 } // namespace weft::cpu

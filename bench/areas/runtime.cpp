@@ -1,5 +1,6 @@
 // A row for each area of the runtime's API.
 
+#include "host/command_buffer.hpp"
 #include "workload.hpp"
 
 namespace bench {
@@ -53,6 +54,28 @@ WORKLOAD("runtime/user-events-callbacks", {100}, increment) {
         check(clFlush(job.queue()));
         check(clWaitForEvents(1, gate.address()));
     });
+}
+
+WORKLOAD("runtime/semaphores", {100}, increment) {
+    job.require("cl_khr_semaphore");
+    const host::Device& device = job.device();
+    const cl_semaphore_properties_khr binary[] = {CL_SEMAPHORE_TYPE_KHR, CL_SEMAPHORE_TYPE_BINARY_KHR, 0};
+    const std::shared_ptr<_cl_semaphore_khr> semaphore(
+        create<cl_semaphore_khr>(HOST_EXTENSION(device, clCreateSemaphoreWithPropertiesKHR), device.context(), binary),
+        HOST_EXTENSION(device, clReleaseSemaphoreKHR));
+    job.step(
+        [n, semaphore, kernel = job.kernel("increment", job.counters<int>(256)),
+         queues = std::array{job.queue(), create<host::Queue>(clCreateCommandQueue, device.context(), device.id(), 0)},
+         signal = HOST_EXTENSION(device, clEnqueueSignalSemaphoresKHR),
+         wait = HOST_EXTENSION(device, clEnqueueWaitSemaphoresKHR)] {
+            cl_semaphore_khr handle = semaphore.get();
+            for (size_t i = 0; i < n; ++i) {
+                launchAfter(queues[i % 2], kernel, {});
+                check(signal(queues[i % 2], 1, &handle, nullptr, 0, nullptr, nullptr));
+                check(clFlush(queues[i % 2]));
+                check(wait(queues[1 - i % 2], 1, &handle, nullptr, 0, nullptr, nullptr));
+            }
+        });
 }
 
 WORKLOAD("runtime/profiled-launches", {100}, increment) {

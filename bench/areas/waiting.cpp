@@ -1,5 +1,6 @@
 // What a program waits for besides its kernels: launches, allocation and transfers.
 
+#include "host/command_buffer.hpp"
 #include "workload.hpp"
 
 namespace bench {
@@ -19,6 +20,18 @@ WORKLOAD("launches/chained", {1000}, smallKernels) {
         for (size_t i = 0; i < n; ++i)
             kernel.enqueue(range);
     });
+}
+
+// The same launches as above, from a command buffer.
+WORKLOAD("launches/replayed", {1000}, smallKernels) {
+    job.require("cl_khr_command_buffer");
+    const auto values = job.counters<int>(256);
+    const host::Kernel kernel = job.kernel("increment", values, values);
+    const host::CommandBuffer buffer(job.device());
+    for (size_t i = 0; i < n; ++i)
+        buffer.launch(kernel, {{256}});
+    buffer.finalize();
+    job.step([buffer] { buffer.enqueue(); });
 }
 
 /// Host memory that the steps read into, and that is compared.

@@ -1,9 +1,11 @@
 #include "api/boundary.hpp"
 
+#include "core/command_buffer.hpp"
 #include "core/event.hpp"
 #include "core/kernel.hpp"
 #include "core/queue.hpp"
 #include "core/sampler.hpp"
+#include "core/semaphore.hpp"
 #include "support/log.hpp"
 
 #include <fmt/format.h>
@@ -21,6 +23,9 @@ const char* nounFor(cl_int kind) {
     case Program::invalid: return "a program";
     case Kernel::invalid: return "a kernel";
     case Event::invalid: return "an event";
+    case CommandBuffer::invalid: return "a command buffer";
+    case MutableCommand::invalid: return "a recorded launch";
+    case Semaphore::invalid: return "a semaphore";
     default: return "a platform";
     }
 }
@@ -50,7 +55,8 @@ cl_int reportFailure(const char* function, const void* subject) noexcept {
         code = error.code();
         const std::string message = fmt::format("{}: {}: {}", function, errorName(code), error.what());
         log("errors", "{}", message);
-        if (const Context* context = contextOf<Queue, Memory, Sampler, Program, Kernel, Event>(subject))
+        if (const Context* context =
+                contextOf<Queue, Memory, Sampler, Program, Kernel, Event, CommandBuffer, Semaphore>(subject))
             context->report(message);
     } catch (...) { // NOLINT(bugprone-empty-catch): with no memory for the explanation, the code must do
     }

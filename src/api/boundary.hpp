@@ -90,6 +90,10 @@ inline void requirePointer(const void* pointer, const char* name, cl_int code = 
     require(pointer != nullptr, code, "{} is null", name);
 }
 
+inline void checkBits(cl_bitfield bits, cl_bitfield known, const char* name) {
+    require((bits & ~known) == 0, CL_INVALID_VALUE, "the {} {:#x} have unknown bits", name, bits);
+}
+
 /// A list that is given as a count and a pointer. It may be empty only if the pointer is null.
 template <typename T>
 std::span<T> listOf(cl_uint count, T* items, const char* name, cl_int code = CL_INVALID_VALUE) {

@@ -1,3 +1,4 @@
+#include "api/commands.hpp"
 #include "api/memory.hpp"
 #include "core/memory_actions.hpp"
 #include "support/arithmetic.hpp"
@@ -59,6 +60,35 @@ Place rectIn(Memory& buffer, const std::size_t* origin, const Extent& extent, st
 
 } // namespace
 
+void copyBuffer(const Enqueue& enqueue, cl_mem source, cl_mem target, size_t sourceOffset, size_t targetOffset,
+                size_t bytes) {
+    Memory& from = asBuffer(enqueue.context(), source);
+    Memory& to = asBuffer(enqueue.context(), target);
+    enqueueCopy(enqueue, CL_COMMAND_COPY_BUFFER, rangeIn(to, targetOffset, bytes), rangeIn(from, sourceOffset, bytes),
+                {bytes});
+}
+
+void copyBufferRect(const Enqueue& enqueue, cl_mem sourceHandle, cl_mem targetHandle, const size_t* sourceOrigin,
+                    const size_t* targetOrigin, const size_t* region, size_t sourceRowPitch, size_t sourceSlicePitch,
+                    size_t targetRowPitch, size_t targetSlicePitch) {
+    Memory& source = asBuffer(enqueue.context(), sourceHandle);
+    Memory& target = asBuffer(enqueue.context(), targetHandle);
+    const Extent extent = rectExtent(region);
+    const Place from = rectIn(source, sourceOrigin, extent, sourceRowPitch, sourceSlicePitch);
+    const Place to = rectIn(target, targetOrigin, extent, targetRowPitch, targetSlicePitch);
+    require(&source != &target ||
+                (from.layout.rowPitch == to.layout.rowPitch && from.layout.slicePitch == to.layout.slicePitch),
+            CL_INVALID_VALUE, "a copy within one buffer must use the same pitches on both sides");
+    enqueueCopy(enqueue, CL_COMMAND_COPY_BUFFER_RECT, to, from, extent);
+}
+
+void fillBuffer(const Enqueue& enqueue, cl_mem buffer, const void* pattern, size_t patternBytes, size_t offset,
+                size_t bytes) {
+    const Place to = rangeIn(asBuffer(enqueue.context(), buffer), offset, bytes);
+    enqueue.submit<FillAction>(CL_COMMAND_FILL_BUFFER, enqueue.device(), to, Extent{bytes},
+                               fillPattern(pattern, patternBytes, offset, bytes));
+}
+
 extern "C" {
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void* hostPointer, cl_int* status) {
@@ -109,11 +139,7 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem source, cl_mem target,
                            size_t targetOffset, size_t bytes, cl_uint waitCount, const cl_event* waitList,
                            cl_event* event) {
     return guard(queue, [&] {
-        const Enqueue enqueue(queue, waitCount, waitList, event);
-        Memory& from = asBuffer(enqueue.context(), source);
-        Memory& to = asBuffer(enqueue.context(), target);
-        enqueueCopy(enqueue, CL_COMMAND_COPY_BUFFER, rangeIn(to, targetOffset, bytes),
-                    rangeIn(from, sourceOffset, bytes), {bytes});
+        copyBuffer(Enqueue(queue, waitCount, waitList, event), source, target, sourceOffset, targetOffset, bytes);
     });
 }
 
@@ -150,26 +176,15 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem sourceHandle, cl_m
                                size_t sourceRowPitch, size_t sourceSlicePitch, size_t targetRowPitch,
                                size_t targetSlicePitch, cl_uint waitCount, const cl_event* waitList, cl_event* event) {
     return guard(queue, [&] {
-        const Enqueue enqueue(queue, waitCount, waitList, event);
-        Memory& source = asBuffer(enqueue.context(), sourceHandle);
-        Memory& target = asBuffer(enqueue.context(), targetHandle);
-        const Extent extent = rectExtent(region);
-        const Place from = rectIn(source, sourceOrigin, extent, sourceRowPitch, sourceSlicePitch);
-        const Place to = rectIn(target, targetOrigin, extent, targetRowPitch, targetSlicePitch);
-        require(&source != &target ||
-                    (from.layout.rowPitch == to.layout.rowPitch && from.layout.slicePitch == to.layout.slicePitch),
-                CL_INVALID_VALUE, "a copy within one buffer must use the same pitches on both sides");
-        enqueueCopy(enqueue, CL_COMMAND_COPY_BUFFER_RECT, to, from, extent);
+        copyBufferRect(Enqueue(queue, waitCount, waitList, event), sourceHandle, targetHandle, sourceOrigin,
+                       targetOrigin, region, sourceRowPitch, sourceSlicePitch, targetRowPitch, targetSlicePitch);
     });
 }
 
 cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void* pattern, size_t patternBytes,
                            size_t offset, size_t bytes, cl_uint waitCount, const cl_event* waitList, cl_event* event) {
     return guard(queue, [&] {
-        const Enqueue enqueue(queue, waitCount, waitList, event);
-        const Place to = rangeIn(asBuffer(enqueue.context(), buffer), offset, bytes);
-        enqueue.submit<FillAction>(CL_COMMAND_FILL_BUFFER, enqueue.device(), to, Extent{bytes},
-                                   fillPattern(pattern, patternBytes, offset, bytes));
+        fillBuffer(Enqueue(queue, waitCount, waitList, event), buffer, pattern, patternBytes, offset, bytes);
     });
 }
 

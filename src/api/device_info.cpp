@@ -1,5 +1,6 @@
 #include "api/platform.hpp"
 #include "api/reply.hpp"
+#include "core/command_buffer.hpp"
 #include "core/features.hpp"
 #include "core/variants.hpp"
 #include "support/arithmetic.hpp"
@@ -175,6 +176,21 @@ void answerKernels(const Device& device, const Reply& reply) {
     }
 }
 
+void answerCommands(const Device& device, const Reply& reply) {
+    switch (reply.query()) {
+    case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
+    case CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR:
+        return reply.as<cl_command_queue_properties>(hostQueueFlags);
+    case CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR: return reply.as<cl_command_queue_properties>(0);
+    case CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR:
+        return reply.as<cl_bitfield>(CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR |
+                                     CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR);
+    case CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR: return reply.as<cl_mutable_dispatch_fields_khr>(mutableFields);
+    case CL_DEVICE_SEMAPHORE_TYPES_KHR: return reply.as<cl_semaphore_type_khr>(CL_SEMAPHORE_TYPE_BINARY_KHR);
+    default: answerKernels(device, reply);
+    }
+}
+
 void answer(const Device& device, const Reply& reply) {
     const DeviceInfo& info = device.info();
     switch (reply.query()) {
@@ -206,8 +222,7 @@ void answer(const Device& device, const Reply& reply) {
     case CL_DEVICE_EXECUTION_CAPABILITIES:
         return reply.as<cl_device_exec_capabilities>(CL_EXEC_KERNEL |
                                                      (device.sharesHostMemory() ? CL_EXEC_NATIVE_KERNEL : 0));
-    case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES: return reply.as<cl_command_queue_properties>(hostQueueFlags);
-    default: answerKernels(device, reply);
+    default: answerCommands(device, reply);
     }
 }
 

@@ -44,6 +44,7 @@ constexpr cl_icd_dispatch makeTable() {
 void* extensionFunction(std::string_view name) {
     using Entry = std::pair<std::string_view, void*>;
 #define WEFT_FUNCTION(function) Entry(#function, reinterpret_cast<void*>(function))
+#define WEFT_REVISED(function) Entry(#function, reinterpret_cast<void*>(khr::function))
     const Entry functions[] = {
         WEFT_FUNCTION(clIcdGetPlatformIDsKHR),
         // ocl-icd asks for this one before it has a platform.
@@ -64,7 +65,34 @@ void* extensionFunction(std::string_view name) {
         WEFT_FUNCTION(clEnqueueMemcpyINTEL),
         WEFT_FUNCTION(clEnqueueMigrateMemINTEL),
         WEFT_FUNCTION(clEnqueueMemAdviseINTEL),
+        WEFT_FUNCTION(clCreateCommandBufferKHR),
+        WEFT_FUNCTION(clRetainCommandBufferKHR),
+        WEFT_FUNCTION(clReleaseCommandBufferKHR),
+        WEFT_FUNCTION(clFinalizeCommandBufferKHR),
+        WEFT_FUNCTION(clEnqueueCommandBufferKHR),
+        WEFT_FUNCTION(clGetCommandBufferInfoKHR),
+        WEFT_FUNCTION(clGetMutableCommandInfoKHR),
+        WEFT_FUNCTION(clCreateSemaphoreWithPropertiesKHR),
+        WEFT_FUNCTION(clEnqueueWaitSemaphoresKHR),
+        WEFT_FUNCTION(clEnqueueSignalSemaphoresKHR),
+        WEFT_FUNCTION(clGetSemaphoreInfoKHR),
+        WEFT_FUNCTION(clGetSemaphoreHandleForTypeKHR),
+        WEFT_FUNCTION(clRetainSemaphoreKHR),
+        WEFT_FUNCTION(clReleaseSemaphoreKHR),
+        WEFT_REVISED(clCommandBarrierWithWaitListKHR),
+        WEFT_REVISED(clCommandNDRangeKernelKHR),
+        WEFT_REVISED(clCommandCopyBufferKHR),
+        WEFT_REVISED(clCommandCopyBufferRectKHR),
+        WEFT_REVISED(clCommandFillBufferKHR),
+        WEFT_REVISED(clCommandCopyImageKHR),
+        WEFT_REVISED(clCommandCopyImageToBufferKHR),
+        WEFT_REVISED(clCommandCopyBufferToImageKHR),
+        WEFT_REVISED(clCommandFillImageKHR),
+        WEFT_REVISED(clCommandSVMMemcpyKHR),
+        WEFT_REVISED(clCommandSVMMemFillKHR),
+        WEFT_REVISED(clUpdateMutableCommandsKHR),
     };
+#undef WEFT_REVISED
 #undef WEFT_FUNCTION
     for (const auto& [known, function] : functions)
         if (known == name)

@@ -1,3 +1,4 @@
+#include "api/commands.hpp"
 #include "api/image.hpp"
 #include "core/memory_actions.hpp"
 #include "support/arithmetic.hpp"
@@ -64,6 +65,41 @@ Place bufferSide(const Enqueue& enqueue, const Box& box, cl_mem handle, std::siz
 
 } // namespace
 
+void copyImage(const Enqueue& enqueue, cl_mem sourceHandle, cl_mem targetHandle, const size_t* sourceOrigin,
+               const size_t* targetOrigin, const size_t* region) {
+    Image& source = imageFor(enqueue, sourceHandle);
+    Image& target = imageFor(enqueue, targetHandle);
+    const cl_image_format& a = source.shape().format;
+    const cl_image_format& b = target.shape().format;
+    require(a.image_channel_order == b.image_channel_order && a.image_channel_data_type == b.image_channel_data_type,
+            CL_IMAGE_FORMAT_MISMATCH, "the images' formats differ");
+    const auto [from, extent] = Box(source, sourceOrigin, region);
+    enqueueCopy(enqueue, CL_COMMAND_COPY_IMAGE, Box(target, targetOrigin, region).place, from, extent);
+}
+
+void copyImageToBuffer(const Enqueue& enqueue, cl_mem image, cl_mem buffer, const size_t* origin, const size_t* region,
+                       size_t offset) {
+    const Box box(imageFor(enqueue, image), origin, region);
+    enqueueCopy(enqueue, CL_COMMAND_COPY_IMAGE_TO_BUFFER, bufferSide(enqueue, box, buffer, offset), box.place,
+                box.extent);
+}
+
+void copyBufferToImage(const Enqueue& enqueue, cl_mem buffer, cl_mem image, size_t offset, const size_t* origin,
+                       const size_t* region) {
+    const Box box(imageFor(enqueue, image), origin, region);
+    enqueueCopy(enqueue, CL_COMMAND_COPY_BUFFER_TO_IMAGE, box.place, bufferSide(enqueue, box, buffer, offset),
+                box.extent);
+}
+
+void fillImage(const Enqueue& enqueue, cl_mem handle, const void* color, const size_t* origin, const size_t* region) {
+    Image& image = imageFor(enqueue, handle);
+    requirePointer(color, "fill_color");
+    const auto [to, extent] = Box(image, origin, region);
+    const auto texel = packTexel(image.shape().format, color);
+    enqueue.submit<FillAction>(CL_COMMAND_FILL_IMAGE, enqueue.device(), to, extent,
+                               std::span(texel).first(texelBytes(image.shape().format)));
+}
+
 extern "C" {
 
 cl_int clEnqueueReadImage(cl_command_queue queue, cl_mem handle, cl_bool blocking, const size_t* origin,
@@ -94,16 +130,8 @@ cl_int clEnqueueCopyImage(cl_command_queue queue, cl_mem sourceHandle, cl_mem ta
                           const size_t* targetOrigin, const size_t* region, cl_uint waitCount, const cl_event* waitList,
                           cl_event* event) {
     return guard(queue, [&] {
-        const Enqueue enqueue(queue, waitCount, waitList, event);
-        Image& source = imageFor(enqueue, sourceHandle);
-        Image& target = imageFor(enqueue, targetHandle);
-        const cl_image_format& a = source.shape().format;
-        const cl_image_format& b = target.shape().format;
-        require(a.image_channel_order == b.image_channel_order &&
-                    a.image_channel_data_type == b.image_channel_data_type,
-                CL_IMAGE_FORMAT_MISMATCH, "the images' formats differ");
-        const auto [from, extent] = Box(source, sourceOrigin, region);
-        enqueueCopy(enqueue, CL_COMMAND_COPY_IMAGE, Box(target, targetOrigin, region).place, from, extent);
+        copyImage(Enqueue(queue, waitCount, waitList, event), sourceHandle, targetHandle, sourceOrigin, targetOrigin,
+                  region);
     });
 }
 
@@ -111,10 +139,7 @@ cl_int clEnqueueCopyImageToBuffer(cl_command_queue queue, cl_mem image, cl_mem b
                                   const size_t* region, size_t offset, cl_uint waitCount, const cl_event* waitList,
                                   cl_event* event) {
     return guard(queue, [&] {
-        const Enqueue enqueue(queue, waitCount, waitList, event);
-        const Box box(imageFor(enqueue, image), origin, region);
-        enqueueCopy(enqueue, CL_COMMAND_COPY_IMAGE_TO_BUFFER, bufferSide(enqueue, box, buffer, offset), box.place,
-                    box.extent);
+        copyImageToBuffer(Enqueue(queue, waitCount, waitList, event), image, buffer, origin, region, offset);
     });
 }
 
@@ -122,24 +147,13 @@ cl_int clEnqueueCopyBufferToImage(cl_command_queue queue, cl_mem buffer, cl_mem 
                                   const size_t* origin, const size_t* region, cl_uint waitCount,
                                   const cl_event* waitList, cl_event* event) {
     return guard(queue, [&] {
-        const Enqueue enqueue(queue, waitCount, waitList, event);
-        const Box box(imageFor(enqueue, image), origin, region);
-        enqueueCopy(enqueue, CL_COMMAND_COPY_BUFFER_TO_IMAGE, box.place, bufferSide(enqueue, box, buffer, offset),
-                    box.extent);
+        copyBufferToImage(Enqueue(queue, waitCount, waitList, event), buffer, image, offset, origin, region);
     });
 }
 
 cl_int clEnqueueFillImage(cl_command_queue queue, cl_mem handle, const void* color, const size_t* origin,
                           const size_t* region, cl_uint waitCount, const cl_event* waitList, cl_event* event) {
-    return guard(queue, [&] {
-        const Enqueue enqueue(queue, waitCount, waitList, event);
-        Image& image = imageFor(enqueue, handle);
-        requirePointer(color, "fill_color");
-        const auto [to, extent] = Box(image, origin, region);
-        const auto texel = packTexel(image.shape().format, color);
-        enqueue.submit<FillAction>(CL_COMMAND_FILL_IMAGE, enqueue.device(), to, extent,
-                                   std::span(texel).first(texelBytes(image.shape().format)));
-    });
+    return guard(queue, [&] { fillImage(Enqueue(queue, waitCount, waitList, event), handle, color, origin, region); });
 }
 
 void* clEnqueueMapImage(cl_command_queue queue, cl_mem handle, cl_bool blocking, cl_map_flags flags,

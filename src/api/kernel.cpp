@@ -1,5 +1,6 @@
 #include "core/kernel.hpp"
 
+#include "api/commands.hpp"
 #include "api/memory.hpp"
 #include "api/reply.hpp"
 #include "core/features.hpp"
@@ -43,7 +44,7 @@ Memory& imageArgument(const Kernel& kernel, const ArgumentInfo& parameter, cl_me
     return image;
 }
 
-void setArgument(Kernel& kernel, cl_uint index, const ArgumentInfo& parameter, std::size_t bytes, const void* value) {
+void assign(Kernel& kernel, cl_uint index, const ArgumentInfo& parameter, std::size_t bytes, const void* value) {
     switch (parameter.kind) {
     case ArgumentKind::Value:
         require(bytes == parameter.size, CL_INVALID_ARG_SIZE, "{} takes {} bytes, not {}", parameter.typeName,
@@ -75,37 +76,11 @@ void setAddress(Kernel& kernel, cl_uint index, Address address, cl_int wrongKind
     kernel.setMemory(index, nullptr, address);
 }
 
-void setSharedPointer(Kernel& kernel, cl_uint index, const void* pointer) {
-    checkSharing(kernel.context());
-    setAddress(kernel, index, addressOf(pointer), CL_INVALID_ARG_VALUE);
-}
-
 std::vector<Address> addressesIn(std::size_t bytes, const void* value) {
     require(bytes % sizeof(Address) == 0 && (value || bytes == 0), CL_INVALID_VALUE,
             "param_value is not a list of addresses");
     const std::span addresses(static_cast<const Address*>(value), bytes / sizeof(Address));
     return {addresses.begin(), addresses.end()};
-}
-
-/// Kernels can reach all shared memory at all times, so what is said of that is only checked.
-void setExecutionInfo(Kernel& kernel, cl_kernel_exec_info name, std::size_t bytes, const void* value) {
-    switch (name) {
-    case CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT: return kernel.setIndirectAddresses(addressesIn(bytes, value));
-    case CL_KERNEL_EXEC_INFO_SVM_PTRS:
-    case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL:
-        checkSharing(kernel.context());
-        addressesIn(bytes, value);
-        return;
-    case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
-    case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL:
-    case CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL:
-    case CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL:
-        require(value && bytes == sizeof(cl_bool), CL_INVALID_VALUE, "param_value is not a cl_bool");
-        if (*static_cast<const cl_bool*>(value))
-            checkSharing(kernel.context());
-        return;
-    default: fail(CL_INVALID_VALUE, "param_name {:#x} is unknown", name);
-    }
 }
 
 const Kernel::Entry& entryFor(const Kernel& kernel, cl_device_id handle) {
@@ -206,6 +181,41 @@ void answerSubGroups(const Kernel::Entry& entry, std::size_t inputBytes, const v
 
 } // namespace
 
+void setArgument(Kernel& kernel, cl_uint index, size_t bytes, const void* value) {
+    const ArgumentInfo& parameter = parameterOf(kernel, index);
+    try {
+        assign(kernel, index, parameter, bytes, value);
+    } catch (const Error& error) {
+        fail(error.code(), "argument {} ({}) of {}: {}", index, parameter.name, kernel.info().name, error.what());
+    }
+}
+
+void setSharedPointer(Kernel& kernel, cl_uint index, const void* pointer) {
+    checkSharing(kernel.context());
+    setAddress(kernel, index, addressOf(pointer), CL_INVALID_ARG_VALUE);
+}
+
+/// Kernels can reach all shared memory at all times, so what is said of that is only checked.
+void setExecutionInfo(Kernel& kernel, cl_kernel_exec_info name, std::size_t bytes, const void* value) {
+    switch (name) {
+    case CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT: return kernel.setIndirectAddresses(addressesIn(bytes, value));
+    case CL_KERNEL_EXEC_INFO_SVM_PTRS:
+    case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL:
+        checkSharing(kernel.context());
+        addressesIn(bytes, value);
+        return;
+    case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
+    case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL:
+    case CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL:
+    case CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL:
+        require(value && bytes == sizeof(cl_bool), CL_INVALID_VALUE, "param_value is not a cl_bool");
+        if (*static_cast<const cl_bool*>(value))
+            checkSharing(kernel.context());
+        return;
+    default: fail(CL_INVALID_VALUE, "param_name {:#x} is unknown", name);
+    }
+}
+
 extern "C" {
 
 cl_kernel clCreateKernel(cl_program handle, const char* name, cl_int* status) {
@@ -253,15 +263,7 @@ cl_int clReleaseKernel(cl_kernel handle) {
 }
 
 cl_int clSetKernelArg(cl_kernel handle, cl_uint index, size_t bytes, const void* value) {
-    return guard(handle, [&] {
-        auto& kernel = as<Kernel>(handle);
-        const ArgumentInfo& parameter = parameterOf(kernel, index);
-        try {
-            setArgument(kernel, index, parameter, bytes, value);
-        } catch (const Error& error) {
-            fail(error.code(), "argument {} ({}) of {}: {}", index, parameter.name, kernel.info().name, error.what());
-        }
-    });
+    return guard(handle, [&] { setArgument(as<Kernel>(handle), index, bytes, value); });
 }
 
 cl_int clSetKernelArgSVMPointer(cl_kernel handle, cl_uint index, const void* pointer) {

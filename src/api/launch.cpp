@@ -1,3 +1,4 @@
+#include "api/commands.hpp"
 #include "api/memory.hpp"
 #include "core/launch_action.hpp"
 #include "core/memory_actions.hpp"
@@ -46,22 +47,31 @@ void checkLocalSize(const Range& range, const compiler::KernelInfo& kernel, cons
 void enqueueKernel(const Enqueue& enqueue, cl_command_type type, cl_kernel handle, cl_uint dimensions,
                    const std::size_t* offset, const std::size_t* global, const std::size_t* local) {
     const auto& kernel = within<Kernel>(enqueue.context(), handle);
-    const compiler::KernelInfo& info = *kernel.on(enqueue.device()).info;
-    const DeviceInfo& device = enqueue.device().info();
+    enqueue.submit<LaunchAction>(type, enqueue.device(), kernel,
+                                 rangeFor(kernel, enqueue.device(), dimensions, offset, global, local));
+}
+
+} // namespace
+
+Range rangeFor(const Kernel& kernel, const Device& device, cl_uint dimensions, const size_t* offset,
+               const size_t* global, const size_t* local) {
+    const compiler::KernelInfo& info = *kernel.on(device).info;
     Range range = readRange(dimensions, offset, global);
     if (local)
         std::copy_n(local, dimensions, range.local.begin());
     else
-        range.local = chooseLocalSize(info, device, range.global);
+        range.local = chooseLocalSize(info, device.info(), range.global);
     // An empty launch only waits; programs pass it local sizes that are empty too.
     if (!range.empty())
-        checkLocalSize(range, info, device);
-    else
-        range.local = {1, 1, 1};
-    enqueue.submit<LaunchAction>(type, enqueue.device(), kernel, range);
+        checkLocalSize(range, info, device.info());
+    return range;
 }
 
-} // namespace
+void checkArgumentsSet(const Kernel& kernel) {
+    const auto unset = std::ranges::find(kernel.arguments(), false, &Kernel::Argument::set);
+    require(unset == kernel.arguments().end(), CL_INVALID_KERNEL_ARGS, "argument {} of {} has not been set",
+            unset - kernel.arguments().begin(), kernel.info().name);
+}
 
 extern "C" {
 
@@ -88,8 +98,7 @@ cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queueHandle, cl_ker
         const auto& queue = as<Queue>(queueHandle);
         const auto& kernel = within<Kernel>(queue.context(), handle);
         const compiler::KernelInfo& info = *kernel.on(queue.device()).info;
-        require(std::ranges::all_of(kernel.arguments(), &Kernel::Argument::set), CL_INVALID_KERNEL_ARGS,
-                "not every argument of {} has been set", info.name);
+        checkArgumentsSet(kernel);
         const Range range = readRange(dimensions, offset, global);
         require(!range.empty(), CL_INVALID_GLOBAL_WORK_SIZE, "the range is empty");
         requirePointer(suggested, "suggested_local_work_size");

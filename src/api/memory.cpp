@@ -57,8 +57,7 @@ void answer(Memory& memory, const Reply& reply) {
 } // namespace
 
 void checkMemoryFlags(cl_mem_flags flags) {
-    require((flags & ~(kernelAccess | hostAccess | hostMemory)) == 0, CL_INVALID_VALUE,
-            "the memory flags {:#x} have unknown bits", flags);
+    checkBits(flags, kernelAccess | hostAccess | hostMemory, "memory flags");
     const bool consistent = std::popcount(flags & kernelAccess) <= 1 && std::popcount(flags & hostAccess) <= 1 &&
                             (!(flags & CL_MEM_USE_HOST_PTR) || (flags & hostMemory) == CL_MEM_USE_HOST_PTR);
     require(consistent, CL_INVALID_VALUE, "the memory flags {:#x} contradict each other", flags);
@@ -149,8 +148,7 @@ void* enqueueMap(const Enqueue& enqueue, cl_command_type type, cl_map_flags flag
 }
 
 void checkMigrationFlags(cl_mem_migration_flags flags) {
-    constexpr cl_mem_migration_flags known = CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
-    require((flags & ~known) == 0, CL_INVALID_VALUE, "the migration flags {:#x} have unknown bits", flags);
+    checkBits(flags, CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, "migration flags");
 }
 
 std::span<const std::byte> fillPattern(const void* pattern, std::size_t patternBytes, std::size_t offset,

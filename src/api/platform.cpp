@@ -15,6 +15,7 @@ constexpr std::array families = {&cuda::family, &cpu::family};
 constexpr cl_name_version platformExtensions[] = {
     {CL_MAKE_VERSION(1, 0, 0), "cl_khr_extended_versioning"},
     {CL_MAKE_VERSION(1, 0, 0), "cl_khr_icd"},
+    {CL_MAKE_VERSION(1, 0, 0), "cl_khr_semaphore"},
 };
 
 void checkDeviceType(cl_device_type type) {
@@ -63,6 +64,7 @@ void answer(const Reply& reply) {
     case CL_PLATFORM_EXTENSIONS: return reply.text(joinNames(platformExtensions, ' '));
     case CL_PLATFORM_EXTENSIONS_WITH_VERSION: return reply.list(platformExtensions);
     case CL_PLATFORM_HOST_TIMER_RESOLUTION: return reply.as<cl_ulong>(1);
+    case CL_PLATFORM_SEMAPHORE_TYPES_KHR: return reply.as<cl_semaphore_type_khr>(CL_SEMAPHORE_TYPE_BINARY_KHR);
     case CL_PLATFORM_ICD_SUFFIX_KHR: return reply.text("WEFT");
     default: reply.unknown();
     }

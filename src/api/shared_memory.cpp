@@ -1,5 +1,6 @@
 // Shared virtual memory and cl_intel_unified_shared_memory. Devices that work in the host's memory have both in full,
 // as every kind of allocation is then plain memory.
+#include "api/commands.hpp"
 #include "api/memory.hpp"
 #include "api/reply.hpp"
 #include "core/memory_actions.hpp"
@@ -33,26 +34,29 @@ struct SharedEnqueue : Enqueue {
         : Enqueue(queue, waitCount, waitList, event, blocking) {
         sharingDevice(context(), device().handle());
     }
-
-    void copy(cl_command_type type, void* to, const void* from, std::size_t bytes) const {
-        const auto range = [&](const void* start) {
-            return ByteRange{addressOf(start), cappedSum(addressOf(start), bytes)};
-        };
-        if (bytes == 0)
-            return mark(type);
-        requirePointer(to, "dst_ptr");
-        requirePointer(from, "src_ptr");
-        require(!range(to).overlaps(range(from)), CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
-        submit<CopyAction>(type, device(), onHost(to), onHost(from), Extent{bytes});
-    }
-
-    void fill(cl_command_type type, void* to, const void* pattern, std::size_t patternBytes, std::size_t bytes) const {
-        const auto checked = fillPattern(pattern, patternBytes, addressOf(to), bytes);
-        if (bytes == 0)
-            return mark(type);
-        submit<FillAction>(type, device(), onHost(to), Extent{bytes}, checked);
-    }
 };
+
+void copyRange(const Enqueue& enqueue, cl_command_type type, void* to, const void* from, std::size_t bytes) {
+    sharingDevice(enqueue.context(), enqueue.device().handle());
+    const auto range = [&](const void* start) {
+        return ByteRange{addressOf(start), cappedSum(addressOf(start), bytes)};
+    };
+    if (bytes == 0)
+        return enqueue.mark(type);
+    requirePointer(to, "dst_ptr");
+    requirePointer(from, "src_ptr");
+    require(!range(to).overlaps(range(from)), CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
+    enqueue.submit<CopyAction>(type, enqueue.device(), onHost(to), onHost(from), Extent{bytes});
+}
+
+void fillRange(const Enqueue& enqueue, cl_command_type type, void* to, const void* pattern, std::size_t patternBytes,
+               std::size_t bytes) {
+    sharingDevice(enqueue.context(), enqueue.device().handle());
+    const auto checked = fillPattern(pattern, patternBytes, addressOf(to), bytes);
+    if (bytes == 0)
+        return enqueue.mark(type);
+    enqueue.submit<FillAction>(type, enqueue.device(), onHost(to), Extent{bytes}, checked);
+}
 
 void* allocate(Context& context, const Region& region, cl_uint alignment) {
     require(alignment == 0 || (std::has_single_bit(alignment) && alignment <= maxAlignment), CL_INVALID_VALUE,
@@ -99,6 +103,17 @@ void checkSharing(const Context& context) {
             "no device in the context has shared memory");
 }
 
+void copyShared(const Enqueue& enqueue, void* to, const void* from, size_t bytes) {
+    requirePointer(to, "dst_ptr");
+    requirePointer(from, "src_ptr");
+    copyRange(enqueue, CL_COMMAND_SVM_MEMCPY, to, from, bytes);
+}
+
+void fillShared(const Enqueue& enqueue, void* to, const void* pattern, size_t patternBytes, size_t bytes) {
+    requirePointer(to, "svm_ptr");
+    fillRange(enqueue, CL_COMMAND_SVM_MEMFILL, to, pattern, patternBytes, bytes);
+}
+
 extern "C" {
 
 void* clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t bytes, cl_uint alignment) {
@@ -136,21 +151,13 @@ cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void* pointers[],
 
 cl_int clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool blocking, void* to, const void* from, size_t bytes,
                           cl_uint waitCount, const cl_event* waitList, cl_event* event) {
-    return guard(queue, [&] {
-        const SharedEnqueue enqueue(queue, waitCount, waitList, event, blocking);
-        requirePointer(to, "dst_ptr");
-        requirePointer(from, "src_ptr");
-        enqueue.copy(CL_COMMAND_SVM_MEMCPY, to, from, bytes);
-    });
+    return guard(queue, [&] { copyShared(Enqueue(queue, waitCount, waitList, event, blocking), to, from, bytes); });
 }
 
 cl_int clEnqueueSVMMemFill(cl_command_queue queue, void* to, const void* pattern, size_t patternBytes, size_t bytes,
                            cl_uint waitCount, const cl_event* waitList, cl_event* event) {
-    return guard(queue, [&] {
-        const SharedEnqueue enqueue(queue, waitCount, waitList, event);
-        requirePointer(to, "svm_ptr");
-        enqueue.fill(CL_COMMAND_SVM_MEMFILL, to, pattern, patternBytes, bytes);
-    });
+    return guard(queue,
+                 [&] { fillShared(Enqueue(queue, waitCount, waitList, event), to, pattern, patternBytes, bytes); });
 }
 
 cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, void* pointer, size_t bytes,
@@ -241,8 +248,8 @@ cl_int clGetMemAllocInfoINTEL(cl_context handle, const void* pointer, cl_mem_inf
 cl_int clEnqueueMemFillINTEL(cl_command_queue queue, void* to, const void* pattern, size_t patternBytes, size_t bytes,
                              cl_uint waitCount, const cl_event* waitList, cl_event* event) {
     return guard(queue, [&] {
-        SharedEnqueue(queue, waitCount, waitList, event)
-            .fill(CL_COMMAND_MEMFILL_INTEL, to, pattern, patternBytes, bytes);
+        fillRange(Enqueue(queue, waitCount, waitList, event), CL_COMMAND_MEMFILL_INTEL, to, pattern, patternBytes,
+                  bytes);
     });
 }
 
@@ -255,7 +262,7 @@ cl_int clEnqueueMemsetINTEL(cl_command_queue queue, void* to, cl_int value, size
 cl_int clEnqueueMemcpyINTEL(cl_command_queue queue, cl_bool blocking, void* to, const void* from, size_t bytes,
                             cl_uint waitCount, const cl_event* waitList, cl_event* event) {
     return guard(queue, [&] {
-        SharedEnqueue(queue, waitCount, waitList, event, blocking).copy(CL_COMMAND_MEMCPY_INTEL, to, from, bytes);
+        copyRange(Enqueue(queue, waitCount, waitList, event, blocking), CL_COMMAND_MEMCPY_INTEL, to, from, bytes);
     });
 }
 

@@ -5,6 +5,7 @@
 
 #include <span>
 #include <string_view>
+#include <vector>
 
 namespace weft::core {
 
@@ -22,6 +23,17 @@ struct Use {
     ByteRange range;
     Device* device = nullptr;
     Access access = Access::Read;
+};
+
+/// How far an action's bare operations can stand in for it when it is repeated, from the best case to the worst.
+enum class Steadiness : std::uint8_t {
+    Settled,
+    /// Its kernel may yet get better code, for which some launches must be timed.
+    Warming,
+    /// For now, every launch must be timed.
+    Watched,
+    /// It does more than its operations.
+    Never,
 };
 
 /// What a command does. It is prepared in full when it is enqueued, so that errors are returned then.
@@ -46,9 +58,11 @@ public:
     /// Called once the device has done the operations.
     virtual void conclude() {}
     [[nodiscard]] virtual Summary summary() const { return {}; }
+    /// Appends the operations that it would issue now. They point into the action.
+    virtual Steadiness transcribe(std::vector<Operation>& /*operations*/) const { return Steadiness::Never; }
+    [[nodiscard]] virtual std::span<const Use> uses() const = 0;
 
 protected:
-    [[nodiscard]] virtual std::span<const Use> uses() const = 0;
     virtual void issue(Stream& /*stream*/) {}
 };
 

@@ -175,6 +175,19 @@ void LaunchAction::issueParts(Stream& stream) {
     }
 }
 
+Steadiness LaunchAction::transcribe(std::vector<Operation>& operations) const {
+    if (printf_)
+        return Steadiness::Never;
+    Steadiness worst = Steadiness::Settled;
+    for (const compiler::Launch& part : parts_) {
+        const Variants::Choice choice = variants_->select(part);
+        operations.emplace_back(Dispatch{choice.code, part, name_});
+        if (choice.timed)
+            worst = std::max(worst, choice.provisional || choice.contested ? Steadiness::Watched : Steadiness::Warming);
+    }
+    return worst;
+}
+
 /// Runs a long launch piece by piece, so that it can change to a tuned variant as soon as there is one.
 void LaunchAction::issueInSlices(Stream& stream, Variants::Choice choice, compiler::Launch part) {
     const WeftLaunch& header = part.header();

@@ -23,6 +23,7 @@ public:
     [[nodiscard]] Summary summary() const override {
         return {.kernel = name_, .launch = parts_.empty() ? nullptr : &parts_.begin()->header()};
     }
+    Steadiness transcribe(std::vector<Operation>& operations) const override;
 
 private:
     /// A part whose time the variants want to know, on a device that tells it later.

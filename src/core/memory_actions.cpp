@@ -65,6 +65,12 @@ void CopyAction::issue(Stream& stream) {
         stream.copy(copy_);
 }
 
+Steadiness CopyAction::transcribe(std::vector<Operation>& operations) const {
+    if (copy_.extent.volume() != 0)
+        operations.emplace_back(copy_);
+    return copy_.mayBlock() ? Steadiness::Never : Steadiness::Settled;
+}
+
 FillAction::FillAction(Device& device, const Place& to, const Extent& extent, std::span<const std::byte> pattern)
     : fill_{resolve(to, device), extent, {pattern_.data(), pattern.size()}} {
     std::ranges::copy(pattern, pattern_.begin());
@@ -77,6 +83,12 @@ FillAction::FillAction(Device& device, const Place& to, const Extent& extent, st
 void FillAction::issue(Stream& stream) {
     if (fill_.extent.volume() != 0)
         stream.fill(fill_);
+}
+
+Steadiness FillAction::transcribe(std::vector<Operation>& operations) const {
+    if (fill_.extent.volume() != 0)
+        operations.emplace_back(fill_);
+    return Steadiness::Settled;
 }
 
 MoveAction::MoveAction(std::vector<Use> uses) : uses_(std::move(uses)) {

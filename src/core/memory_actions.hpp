@@ -17,6 +17,7 @@ public:
     void start(Stream& stream) override;
     [[nodiscard]] bool mayBlock() const override;
     [[nodiscard]] Summary summary() const override { return {.bytes = copy_.extent.volume()}; }
+    Steadiness transcribe(std::vector<Operation>& operations) const override;
 
 private:
     [[nodiscard]] std::span<const Use> uses() const override { return {uses_.data(), useCount_}; }
@@ -35,6 +36,7 @@ public:
     FillAction(Device& device, const Place& to, const Extent& extent, std::span<const std::byte> pattern);
 
     [[nodiscard]] Summary summary() const override { return {.bytes = fill_.extent.volume()}; }
+    Steadiness transcribe(std::vector<Operation>& operations) const override;
 
 private:
     [[nodiscard]] std::span<const Use> uses() const override { return {&use_, use_.memory ? 1U : 0U}; }

@@ -76,6 +76,8 @@ Sizes chooseLocalSize(const compiler::KernelInfo& kernel, const DeviceInfo& devi
 }
 
 void forEachPart(const Range& range, const DeviceInfo& device, FunctionRef<void(const WeftLaunch&)> visit) {
+    if (range.empty())
+        return;
     WeftLaunch part{};
     part.work_dim = range.dimensions;
     forEachRun(range, device, 2, part, [&] {

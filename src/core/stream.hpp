@@ -8,6 +8,8 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string_view>
+#include <variant>
 
 namespace weft::core {
 
@@ -57,6 +59,27 @@ struct Fill {
     std::span<const std::byte> pattern;
 };
 
+/// One part of a launch, with its code.
+struct Dispatch {
+    const Code* code = nullptr;
+    compiler::Launch launch;
+    /// The kernel's, for messages.
+    std::string_view name;
+};
+
+using Operation = std::variant<Copy, Fill, Dispatch>;
+
+class Stream;
+
+/// Operations that a device has prepared to do as a whole, any number of times.
+class Batch {
+public:
+    virtual ~Batch() = default;
+
+    /// The stream may be any of the device's. Several threads may call this at once, each with a stream of its own.
+    virtual void issue(Stream& stream) = 0;
+};
+
 /// A point in a stream. Several threads may use one at once. If the device has faulted, reached() and wait() throw.
 class Fence {
 public:
@@ -82,6 +105,19 @@ public:
     virtual void fill(const Fill& fill) = 0;
     /// Runs one part of a launch, with code from this device's backend. The block lasts only for the call.
     virtual void launch(const Code& code, const compiler::Launch& launch) = 0;
+
+    void issue(const Operation& operation) {
+        if (const auto* dispatch = std::get_if<Dispatch>(&operation))
+            launch(*dispatch->code, dispatch->launch);
+        else if (const auto* transfer = std::get_if<Copy>(&operation))
+            copy(*transfer);
+        else
+            fill(std::get<Fill>(operation));
+    }
+
+    /// Prepares operations that will be repeated, without doing them. None may block, and none is empty. Their code,
+    /// blocks and memory outlive the batch, which outlives its last run. Null if that would gain nothing.
+    virtual std::unique_ptr<Batch> prepare(std::span<const Operation> /*operations*/) { return nullptr; }
 
     /// Marks the end of the operations that have returned. It may be called while another thread is in an operation.
     /// A stream whose operations are done when they return has no fences, and gives null.

@@ -125,7 +125,9 @@ private:
             const Code* rival = fittest->rival;
             // A coin, since a program's launches may come in any rhythm.
             const bool rivalsTurn = rival && (++turns_ * 0x9E3779B97F4A7C15U) >> 63 != 0;
-            return {.code = rivalsTurn ? rival : fittest->best.load(), .timed = !fittest->settled};
+            return {.code = rivalsTurn ? rival : fittest->best.load(),
+                    .timed = !fittest->settled,
+                    .contested = rival != nullptr};
         }
         for (const auto& quick : quick_.all())
             if (quick->facts.holdFor(launch))

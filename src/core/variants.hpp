@@ -39,6 +39,8 @@ public:
         bool timed = false;
         /// Whether the launch may last so long that better code arrives meanwhile.
         bool provisional = false;
+        /// Whether two variants are taking turns, to be compared.
+        bool contested = false;
     };
 
     Variants(std::shared_ptr<const compiler::Executable> program, const compiler::KernelInfo& kernel,

@@ -1,5 +1,6 @@
 #include "support/error.hpp"
 
+#include <CL/cl_ext.h>
 #include <fmt/format.h>
 
 namespace weft {
@@ -70,6 +71,11 @@ std::string errorName(cl_int code) {
         WEFT_NAME(CL_INVALID_DEVICE_QUEUE)
         WEFT_NAME(CL_INVALID_SPEC_ID)
         WEFT_NAME(CL_MAX_SIZE_RESTRICTION_EXCEEDED)
+        WEFT_NAME(CL_INVALID_COMMAND_BUFFER_KHR)
+        WEFT_NAME(CL_INVALID_SYNC_POINT_WAIT_LIST_KHR)
+        WEFT_NAME(CL_INCOMPATIBLE_COMMAND_QUEUE_KHR)
+        WEFT_NAME(CL_INVALID_MUTABLE_COMMAND_KHR)
+        WEFT_NAME(CL_INVALID_SEMAPHORE_KHR)
     default: return fmt::format("error {}", code);
     }
 #undef WEFT_NAME

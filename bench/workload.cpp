@@ -106,6 +106,10 @@ std::vector<Digest> Job::digests() const {
         clear(buffer);
     device_.finish();
     run();
+    return results();
+}
+
+std::vector<Digest> Job::results() const {
     std::vector<Digest> all;
     all.reserve(results_.size());
     for (const auto& digest : results_)

@@ -137,6 +137,8 @@ public:
 
     /// Runs the steps and waits for them.
     void run() const;
+    /// The outputs as they are.
+    std::vector<Digest> results() const;
     /// Runs once more on cleared outputs, so that nothing is left from an earlier variant of a kernel.
     std::vector<Digest> digests() const;
     /// The time spent on building the program and creating kernels.

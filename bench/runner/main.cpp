@@ -83,10 +83,28 @@ std::vector<size_t> sizesFor(const Sizes& sizes, const Options& options) {
     return both;
 }
 
+void addGrowthTasks(std::vector<Task>& tasks, const Workload& workload, const Effort& effort) {
+    for (const bool tuned : {false, true}) {
+        if (tuned && !workload.name.starts_with("growth/kernel-"))
+            break;
+        for (const size_t size : {workload.sizes.inCache, workload.sizes.large}) {
+            const std::string name =
+                fmt::format("{}{}/{}", workload.name.substr(workload.name.find('/')), tuned ? "-tuned" : "", size);
+            tasks.push_back({{"growth" + name, "growth-MiB" + name}, [&, size, tuned](const Driver& driver) {
+                                 return measureGrowth(driver, workload, size, tuned, effort);
+                             }});
+        }
+    }
+}
+
 std::vector<Task> selectTasks(const Options& options, const std::function<bool(const std::string&)>& selected) {
     std::ranges::sort(Workload::all(), {}, &Workload::name);
     std::vector<Task> tasks;
     for (const Workload& workload : Workload::all()) {
+        if (workload.name.starts_with("growth/")) {
+            addGrowthTasks(tasks, workload, options.effort);
+            continue;
+        }
         std::vector<std::string> rows;
         std::vector<size_t> sizes;
         for (const size_t size : sizesFor(workload.sizes, options)) {

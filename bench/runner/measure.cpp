@@ -5,7 +5,6 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <thread>
-#include <unistd.h>
 
 namespace bench {
 
@@ -67,11 +66,14 @@ bool settle() {
     return secondsSince(start) > 0.002;
 }
 
-double residentMebibytes() {
-    size_t total = 0;
-    size_t resident = 0;
-    std::ifstream("/proc/self/statm") >> total >> resident;
-    return static_cast<double>(resident * sysconf(_SC_PAGESIZE)) / mega;
+/// The field "VmRSS:" gives the present figure, and "VmHWM:" the peak.
+double residentMebibytes(std::string_view field = "VmRSS:") {
+    std::ifstream status("/proc/self/status");
+    for (std::string word; status >> word && word != field;) {
+    }
+    double kibibytes = 0;
+    status >> kibibytes;
+    return kibibytes / kilo;
 }
 
 /// Gives `count` measurements, whatever becomes of the child.
@@ -143,6 +145,24 @@ Measurements measureFirstResult(Driver driver, const Workload& workload, const E
     std::filesystem::remove_all(driver.cache);
     const Measurement cold = inChild(driver, 1, effort, firstResult).front();
     return {cold, inChild(driver, 1, effort, firstResult).front()};
+}
+
+Measurements measureGrowth(Driver driver, const Workload& workload, size_t size, bool tuned, const Effort& effort) {
+    driver.cache /= "growth";
+    std::filesystem::remove_all(driver.cache);
+    return inChild(driver, 2, effort, [&]() -> Measurements {
+        if (tuned)
+            setenv("WEFT_TUNING", "always", 1);
+        const host::Device device(host::findDevice(driver.choice).value());
+        Job job(device, workload.source);
+        workload.setUp(job, size);
+        std::ofstream("/proc/self/clear_refs") << "5"; // Resets the peak.
+        const double before = residentMebibytes();
+        const auto start = Clock::now();
+        job.run();
+        const double time = secondsSince(start) * 1000;
+        return {{time, job.results()}, {residentMebibytes("VmHWM:") - before}};
+    });
 }
 
 Measurements measureListing(const Driver& driver, const Effort& effort) {

@@ -45,6 +45,11 @@ std::vector<Measurement> measureSteadyState(const Driver& driver, const Workload
 /// From source to the first result: with an empty cache, then in a new process with what that left.
 std::vector<Measurement> measureFirstResult(Driver driver, const Workload& workload, const Effort& effort);
 
+/// One run with an empty cache: its time, then the MiB by which it raised the process's peak. `tuned` has Weft build
+/// its tuned variants at once, which it otherwise does in the background.
+std::vector<Measurement> measureGrowth(Driver driver, const Workload& workload, size_t size, bool tuned,
+                                       const Effort& effort);
+
 /// Loading the driver and listing its devices: the time, then the MiB that stay resident.
 std::vector<Measurement> measureListing(const Driver& driver, const Effort& effort);
 

@@ -60,7 +60,8 @@ public:
     Estimator(const Shapes& shapes, const Profile& profile, const Machine& machine)
         : shapes_(shapes), tree_(shapes.tree()), profile_(profile), machine_(machine), tile_(shapes.tiling().tile) {}
 
-    Cost run() {
+    Cost run(CostObserver observer) {
+        observer_ = observer;
         DenseMap<const Loop*, SmallVector<const Node*>> levels;
         for (const Node& node : tree_.nodes())
             levels[tree_.levelOf(node)].push_back(&node);
@@ -189,7 +190,8 @@ private:
         double recurrence = 0;
     };
 
-    double cyclesOf(const Loop* level, const DenseMap<const Loop*, SmallVector<const Node*>>& levels, bool masked) {
+    double cyclesOf(const Loop* level, const DenseMap<const Loop*, SmallVector<const Node*>>& levels, bool masked,
+                    double rounds = 1) {
         Pass pass;
         SmallVector<const Instruction*> order;
         DenseMap<const Node*, std::pair<double, bool>> reach;
@@ -204,12 +206,16 @@ private:
                 // A tile goes round until its slowest work-item is done.
                 const bool ragged = static_cast<bool>(shapes_.divergence(*node->loop));
                 const double trips = profile_.trips(*node->loop) * (ragged ? std::pow(tile_.items(), 0.12) : 1);
-                pass.inner += share * (trips * cyclesOf(node->loop, levels, divergent || ragged) + mispredictCycles);
+                pass.inner +=
+                    share * (trips * cyclesOf(node->loop, levels, divergent || ragged, rounds * share * trips) +
+                             mispredictCycles);
                 continue;
             }
             for (const Instruction& instruction : *node->block) {
                 const double cycles = cyclesOf(instruction, divergent) * copiesOf(instruction);
                 pass.work += share * cycles;
+                if (observer_)
+                    observer_(instruction, rounds * share * cycles, divergent);
                 size_ += cycles / vectorCycles;
                 if (share > 0.1)
                     order.push_back(&instruction);
@@ -317,12 +323,13 @@ private:
     const Machine& machine_;
     Tile tile_;
     double size_ = 0;
+    CostObserver observer_;
 };
 
 } // namespace
 
-Cost estimateCost(const Shapes& shapes, const Profile& profile, const Machine& machine) {
-    return Estimator(shapes, profile, machine).run();
+Cost estimateCost(const Shapes& shapes, const Profile& profile, const Machine& machine, CostObserver observer) {
+    return Estimator(shapes, profile, machine).run(observer);
 }
 
 } // namespace weft::compiler

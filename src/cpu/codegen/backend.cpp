@@ -4,6 +4,7 @@
 #include "compiler/compiler_stack.hpp"
 #include "compiler/optimize/passes.hpp"
 #include "cpu/codegen/entry.hpp"
+#include "cpu/codegen/explain.hpp"
 #include "cpu/codegen/host.hpp"
 #include "cpu/codegen/loaded_code.hpp"
 #include "cpu/codegen/lowering.hpp"
@@ -102,6 +103,7 @@ public:
         if (rank > 0 && none_of(plans, std::mem_fn(&Plan::rival)))
             return {};
         dump(module, name, "regions");
+        explain(variant, layout, plans);
 
         Schedule schedule = scheduleFor(variant, layout, regions, plans);
         schedule.defersSums = defersSums;

@@ -62,6 +62,7 @@ std::optional<Ptx> generatePtx(const Variant& variant, const Gpu& gpu) {
     log("builds", "{}: candidate {}: {} blocks, a tile of {}x{}x{} with a step of {}{}", kernel, variant.candidate,
         plan.merged() ? plan.blocks == Blocks::Rows ? "row" : "merged" : "group", plan.tile[0], plan.tile[1],
         plan.tile[2], plan.step, plan.unrolled ? "" : ", compact");
+    explain(*body.function, variant, plan);
     Function& entry = buildEntry(*body.function, variant, plan, gpu);
 
     const std::unique_ptr<TargetMachine> machine = createMachine(gpu);

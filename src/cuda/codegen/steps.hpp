@@ -19,6 +19,9 @@ bool mayMerge(const compiler::Variant& variant);
 /// The plans worth trying for a body, the likeliest first. The quick variant has only one.
 std::vector<Plan> choosePlans(llvm::Function& body, const compiler::Variant& variant, const Gpu& gpu);
 
+/// Where WEFT_DUMP names a folder, writes there in words what the plan is, and which source lines cost most.
+void explain(llvm::Function& body, const compiler::Variant& variant, const Plan& plan);
+
 /// Builds the function that runs a plan's tile, as compiler::widen() describes it, out of scalar operations.
 llvm::Function& buildTile(llvm::Function& body, const compiler::Variant& variant, const Plan& plan);
 

@@ -19,6 +19,7 @@ endforeach()
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+include(GNUInstallDirs)
 include(cmake/LLVM.cmake)
 include(cmake/Layer.cmake)
 
@@ -29,10 +30,15 @@ add_subdirectory(src/core)
 add_subdirectory(src/cpu)
 add_subdirectory(src/cuda)
 add_subdirectory(src/api)
+add_subdirectory(src/inspect)
+add_subdirectory(src/tool)
+include(cmake/Install.cmake)
 
 # Tests reach Weft as any program does, through the ICD loader, and leave the user's own cache alone.
 set(WEFT_TEST_VENDORS "${PROJECT_BINARY_DIR}/vendors")
 set(WEFT_TEST_CACHE "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache")
+# ./dev test makes this environment from requirements.txt.
+set(WEFT_TEST_PYTHON "${PROJECT_BINARY_DIR}/python/bin/python" CACHE FILEPATH "A Python with PyOpenCL and pytest")
 
 enable_testing()
 add_subdirectory(tests)

@@ -9,6 +9,10 @@ add_executable(example-two-devices two_devices.cpp)
 foreach(example matrix-product mandelbrot two-devices)
     target_link_libraries(example-${example} PRIVATE OpenCL::OpenCL)
     add_test(NAME examples/${example} COMMAND example-${example})
+endforeach()
+add_test(NAME examples/blur COMMAND "${WEFT_TEST_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/blur.py")
+
+foreach(example matrix-product mandelbrot two-devices blur)
     set_tests_properties(examples/${example} PROPERTIES
         ENVIRONMENT "OCL_ICD_VENDORS=${WEFT_TEST_VENDORS};${WEFT_TEST_CACHE}")
 endforeach()

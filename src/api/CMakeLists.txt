@@ -1,5 +1,3 @@
-include(GNUInstallDirs)
-
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(weft SHARED ${sources})
 target_link_libraries(weft PRIVATE weft_cpu weft_cuda)
@@ -21,12 +19,3 @@ target_link_options(weft PRIVATE -static-libstdc++ -static-libgcc
 
 # OCL_ICD_VENDORS=build/vendors runs any program on this build.
 file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/vendors/weft.icd" CONTENT "$<TARGET_FILE:weft>\n")
-
-set(WEFT_ICD_DIR "/etc/OpenCL/vendors" CACHE STRING "Where weft.icd is installed; a relative path is under the prefix")
-install(TARGETS weft LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
-# The file names the library by its full path, and the prefix is known only when installing.
-install(CODE "
-    cmake_path(ABSOLUTE_PATH CMAKE_INSTALL_PREFIX OUTPUT_VARIABLE library)
-    cmake_path(APPEND library \"${CMAKE_INSTALL_LIBDIR}\" \"$<TARGET_FILE_NAME:weft>\")
-    file(WRITE \"${CMAKE_CURRENT_BINARY_DIR}/weft.icd\" \"\${library}\\n\")")
-install(FILES "${CMAKE_CURRENT_BINARY_DIR}/weft.icd" DESTINATION "${WEFT_ICD_DIR}")

@@ -7,6 +7,7 @@
 #include "compiler/tile/flatten.hpp"
 #include "compiler/tile/forced_tile.hpp"
 #include "compiler/tile/regions.hpp"
+#include "compiler/tile/regroup.hpp"
 #include "compiler/tile/widen.hpp"
 #include "cpu/codegen/host.hpp"
 #include "cpu/codegen/rewrites.hpp"
@@ -268,6 +269,7 @@ Plan planRegion(Function& region, const PlanRequest& request) {
 
     if (variant.tuned()) {
         flattenBranches(region);
+        regroupTerms(region);
         splitCrowdedLoops(region, host().machine.vectorRegisters);
     }
     normalizeControl(region);

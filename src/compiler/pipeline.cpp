@@ -69,7 +69,7 @@ Prepared prepare(const Executable& program, const KernelInfo& kernel, const Targ
     for (Function& function : *module)
         settleArithmetic(function, target);
     describePrimitives(*module);
-    runPasses(entry, "combine,simplifycfg");
+    runPasses(entry, relaxVolatileConstants(entry) ? "sroa<modify-cfg>,combine,simplifycfg" : "combine,simplifycfg");
     removeUnused(*module);
     dump(*module, kernel.name, "prepared");
 

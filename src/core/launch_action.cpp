@@ -28,6 +28,8 @@ void put(std::span<std::byte> block, const compiler::ArgumentInfo& argument, con
 /// The memory that a launch's arguments point into, by address: sub-buffers alias, and so does shared memory.
 class Footprint {
 public:
+    explicit Footprint(std::size_t globalsBytes) : largest_(globalsBytes) {}
+
     void add(Address start, std::size_t bytes, bool written) {
         const ByteRange range{start, cappedSum(start, bytes)};
         for (const Span& earlier : spans_)
@@ -51,7 +53,7 @@ private:
 
     SmallVector<Span, 16> spans_;
     bool disjoint_ = true;
-    std::size_t largest_ = 0;
+    std::size_t largest_;
 };
 
 } // namespace
@@ -97,7 +99,7 @@ std::span<std::byte> LaunchAction::newBlock(std::size_t bytes) {
 compiler::Launch LaunchAction::bind(Device& device, const Kernel& kernel, const compiler::KernelInfo& info,
                                     std::span<std::byte> block) {
     std::ranges::fill(block.subspan(sizeof(WeftLaunch)), std::byte{0});
-    Footprint footprint;
+    Footprint footprint(program_->executable().globalsBytes());
     std::size_t localBytes = info.localBytes;
 
     for (std::size_t index = 0; index < info.arguments.size(); ++index) {

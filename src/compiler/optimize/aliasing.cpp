@@ -44,7 +44,8 @@ public:
 
     void mark(Instruction& instruction) {
         LLVMContext& context = body_.getContext();
-        if (variant_.facts.smallBuffers && instruction.getType()->isPointerTy() && argumentAt(instruction))
+        if (variant_.facts.smallBuffers && instruction.getType()->isPointerTy() &&
+            (argumentAt(instruction) || offsetOf(instruction) == offsetof(WeftLaunch, globals)))
             instruction.setMetadata(smallTag, MDNode::get(context, {}));
         const Value* pointer = accessedPointer(instruction);
         if (!pointer)
@@ -83,12 +84,16 @@ private:
                       [&](const Value* object) { return isa<LoadInst, IntToPtrInst>(object) && !argumentAt(*object); });
     }
 
+    /// Where in the launch block `object` was found.
+    std::optional<std::uint32_t> offsetOf(const Value& object) const {
+        const auto* load = dyn_cast<LoadInst>(isa<IntToPtrInst>(object) ? cast<User>(object).getOperand(0) : &object);
+        return load ? launchOffset(*load->getPointerOperand(), body_.getArg(LaunchBlock), body_.getDataLayout())
+                    : std::nullopt;
+    }
+
     /// The argument whose memory starts at `object`.
     const ArgumentInfo* argumentAt(const Value& object) const {
-        const auto* load = dyn_cast<LoadInst>(isa<IntToPtrInst>(object) ? cast<User>(object).getOperand(0) : &object);
-        if (!load)
-            return nullptr;
-        const auto offset = launchOffset(*load->getPointerOperand(), body_.getArg(LaunchBlock), body_.getDataLayout());
+        const auto offset = offsetOf(object);
         return offset ? arguments_.lookup(*offset) : nullptr;
     }
 

@@ -1,5 +1,4 @@
-// A struct that is passed by value is copied at every call, and by every work-item. Where nobody changes the copies,
-// all can read the original.
+// Private variables that are set once and then only read need no memory of their own.
 #include "compiler/optimize/primitives.hpp"
 #include "compiler/optimize/steps.hpp"
 
@@ -71,6 +70,26 @@ SmallVector<MemCpyInst*> forward(MemCpyInst& fill, const DominatorTree& dominato
 
 } // namespace
 
+bool relaxVolatileConstants(Function& kernel) {
+    bool found = false;
+    for (Instruction& variable : kernel.getEntryBlock()) {
+        const auto stores = [&](const User* user) { return isa<StoreInst>(user) && user->getOperand(0) != &variable; };
+        if (!isa<AllocaInst>(variable) || count_if(variable.users(), stores) != 1 ||
+            !all_of(variable.users(),
+                    [&](const User* user) { return stores(user) || isa<LoadInst, LifetimeIntrinsic>(user); }))
+            continue;
+        for (User* user : variable.users()) {
+            found |= cast<Instruction>(user)->isVolatile();
+            if (auto* load = dyn_cast<LoadInst>(user))
+                load->setVolatile(false);
+            else if (auto* store = dyn_cast<StoreInst>(user))
+                store->setVolatile(false);
+        }
+    }
+    return found;
+}
+
+// A struct that is passed by value is copied at every call, and by every work-item.
 void forwardConstantCopies(Function& kernel) {
     SmallVector<MemCpyInst*> pending;
     for (Instruction& instruction : instructions(kernel))

@@ -31,6 +31,10 @@ bool inlineLateCalls(llvm::Function& kernel);
 /// Reads arguments and constant memory in place, rather than from private copies that never change.
 void forwardConstantCopies(llvm::Function& kernel);
 
+/// Lets a private volatile variable that is set only once live in a register. Programs use those to steer a GPU's
+/// compiler, or to pin down rounding, so this must follow settleArithmetic(). Returns whether there were any.
+bool relaxVolatileConstants(llvm::Function& kernel);
+
 /// Decides each contraction and then drops the fast-math flags, so that no later step can change a result's bits.
 void settleArithmetic(llvm::Function& function, const Target& target);
 
@@ -81,6 +85,10 @@ void splitCrowdedLoops(llvm::Function& body, unsigned registers);
 
 /// Does arithmetic on widened bytes and shorts in 16 bits, where the values allow it.
 void narrowIntegers(llvm::Function& body);
+
+/// In innermost loops, does arithmetic on whole vectors where it is the same for each component of a loaded one.
+/// Returns whether that changed anything. The body must be in LCSSA form.
+bool packComponents(llvm::Function& body);
 
 /// Whether floatN arithmetic mixes components so much that it is better done one component at a time.
 bool mixesComponents(llvm::Function& body);

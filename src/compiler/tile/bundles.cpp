@@ -7,6 +7,7 @@
 #include "compiler/tile/span.hpp"
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -49,15 +50,23 @@ DenseMap<const Instruction*, std::int64_t> scatteredAccesses(Function& body, uns
     return found;
 }
 
-/// An address as an object and an offset. Offsets into small objects are taken modulo 2^32, which sees through the
-/// widening of 32-bit indices.
-std::pair<const SCEV*, const SCEV*> locate(Instruction& access, ScalarEvolution& evolution) {
-    const SCEV* address = evolution.getSCEV(getLoadStorePointerOperand(&access));
+/// An address as an object, an offset and a constant. Offsets into small objects are taken modulo 2^32, which sees
+/// through the widening of 32-bit indices.
+struct Location {
+    const SCEV* object;
+    const SCEV* offset;
+    std::int64_t constant;
+};
+
+Location locate(Instruction& access, ScalarEvolution& evolution) {
+    std::int64_t constant = 0;
+    const SCEV* address = evolution.getSCEV(
+        GetPointerBaseWithConstantOffset(getLoadStorePointerOperand(&access), constant, access.getDataLayout()));
     const SCEV* object = evolution.getPointerBase(address);
     const SCEV* offset = evolution.removePointerBase(address);
     if (isa<SCEVUnknown>(object) && isSmallObject(*cast<SCEVUnknown>(object)->getValue()))
         offset = evolution.getTruncateExpr(offset, Type::getInt32Ty(access.getContext()));
-    return {object, offset};
+    return {.object = object, .offset = offset, .constant = constant};
 }
 
 /// How many rounds of `loop` it takes for some load to walk through a whole bundle.
@@ -70,7 +79,7 @@ std::int64_t roundsPerBundle(const Loop& loop, const DenseMap<const Instruction*
         for (Instruction& access : *block) {
             if (!scattered.contains(&access))
                 continue;
-            const auto* walk = dyn_cast<SCEVAddRecExpr>(locate(access, evolution).second);
+            const auto* walk = dyn_cast<SCEVAddRecExpr>(locate(access, evolution).offset);
             const auto* step = walk && walk->getLoop() == &loop ? dyn_cast<SCEVConstant>(walk->getOperand(1)) : nullptr;
             if (step && step->getAPInt().abs() == bytesOf(access) && isPowerOf2_64(bytesOf(access)))
                 rounds = std::max(rounds, std::min(bundleBytes / bytesOf(access), unrollLimit));
@@ -94,8 +103,7 @@ bool unrollWalks(Function& body, const DenseMap<const Instruction*, std::int64_t
 
 /// Loads, or stores, of one size at constant distances from each other, which can all be moved to one place.
 struct Family {
-    const SCEV* object;
-    const SCEV* offset;
+    Location start;
     Instruction* leader;
     std::multimap<std::int64_t, Instruction*> members;
 };
@@ -131,11 +139,13 @@ private:
     std::optional<std::int64_t> distance(const Family& family, Instruction& access) {
         if (!getLoadStorePointerOperand(&access))
             return std::nullopt;
-        const auto [object, offset] = locate(access, analyses_.evolution);
-        const auto difference = object == family.object && offset->getType() == family.offset->getType()
-                                    ? analyses_.evolution.computeConstantDifference(offset, family.offset)
+        const auto [object, offset, constant] = locate(access, analyses_.evolution);
+        const auto difference = object == family.start.object && offset->getType() == family.start.offset->getType()
+                                    ? analyses_.evolution.computeConstantDifference(offset, family.start.offset)
                                     : std::nullopt;
-        return difference ? difference->trySExtValue() : std::nullopt;
+        if (!difference || !difference->isSignedIntN(32) || !isInt<32>(constant) || !isInt<32>(family.start.constant))
+            return std::nullopt;
+        return difference->getSExtValue() + constant - family.start.constant;
     }
 
     /// Loads move up to the first of their bundle and stores down to the last, so neither may pass `access` if it
@@ -173,8 +183,7 @@ private:
                 return;
             }
         }
-        const auto [object, offset] = locate(access, analyses_.evolution);
-        open_.push_back({.object = object, .offset = offset, .leader = &access, .members = {{0, &access}}});
+        open_.push_back({.start = locate(access, analyses_.evolution), .leader = &access, .members = {{0, &access}}});
     }
 
     void joinRun(ArrayRef<Instruction*> run) {
@@ -185,6 +194,12 @@ private:
             join(run);
             return;
         }
+        const std::int64_t total = bytes * std::ssize(run);
+        if (stride == 0 && (total == 3 || total == 6) && isa<LoadInst>(run.front()) &&
+            all_of(run, [](const Instruction* load) { return load->getType()->isIntegerTy(); })) {
+            joinAsInteger(run, total);
+            return;
+        }
         const std::int64_t longest = std::min(bundleBytes, stride > 0 ? stride : bundleBytes) / bytes;
         while (run.size() > 1 && longest > 1) {
             const std::size_t length = bit_floor(std::min<std::size_t>(run.size(), longest));
@@ -193,16 +208,38 @@ private:
         }
     }
 
+    /// Points `builder` at the first of the loads or the last of the stores, and returns the lowest address.
+    static Value* startAt(IRBuilder<>& builder, ArrayRef<Instruction*> run) {
+        const auto* anchor = min_element(run, [&](const Instruction* a, const Instruction* b) {
+            return isa<LoadInst>(a) ? a->comesBefore(b) : b->comesBefore(a);
+        });
+        builder.SetInsertPoint(*anchor);
+        Value* own = getLoadStorePointerOperand(*anchor);
+        const std::int64_t offset = (run.begin() - anchor) * bytesOf(**anchor);
+        return offset == 0 ? own : builder.CreateInBoundsPtrAdd(own, builder.getInt64(offset));
+    }
+
+    void joinAsInteger(ArrayRef<Instruction*> run, unsigned bytes) {
+        IRBuilder<> builder(run.front());
+        Value* start = startAt(builder, run);
+        Value* joined = inherit(builder.CreateAlignedLoad(builder.getIntNTy(bytes * 8), start, Align()), *run.front());
+        joined = builder.CreateFreeze(builder.CreateZExt(joined, builder.getIntNTy(bit_ceil(bytes) * 8)));
+        for (const auto [index, load] : enumerate(run)) {
+            const std::uint64_t shift = index * bytesOf(*load) * 8;
+            Value* word = shift < 32 ? joined : builder.CreateLShr(joined, 32);
+            word = builder.CreateLShr(builder.CreateTrunc(word, builder.getInt32Ty()), shift % 32);
+            load->replaceAllUsesWith(builder.CreateTrunc(word, load->getType()));
+        }
+        for (Instruction* load : run)
+            load->eraseFromParent();
+        changed_ = true;
+    }
+
     void join(ArrayRef<Instruction*> run) {
         Instruction& lowest = *run.front();
         const bool loads = isa<LoadInst>(lowest);
-        const auto* anchor = min_element(run, [&](const Instruction* a, const Instruction* b) {
-            return loads ? a->comesBefore(b) : b->comesBefore(a);
-        });
-        IRBuilder<> builder(*anchor);
-        Value* start = getLoadStorePointerOperand(*anchor);
-        if (anchor != run.begin())
-            start = builder.CreateInBoundsPtrAdd(start, builder.getInt64((run.begin() - anchor) * bytesOf(lowest)));
+        IRBuilder<> builder(&lowest);
+        Value* start = startAt(builder, run);
         Type* member = getLoadStoreType(&lowest);
         const unsigned components = componentsOf(member);
         Type* type = FixedVectorType::get(member->getScalarType(), run.size() * components);
@@ -241,12 +278,21 @@ private:
     bool changed_ = false;
 };
 
+/// The one component of its first operand that an extraction or a splat takes, or -1.
+int componentTakenBy(const User* user) {
+    const auto* index = isa<ExtractElementInst>(user) ? dyn_cast<ConstantInt>(user->getOperand(1)) : nullptr;
+    const auto* shuffle = dyn_cast<ShuffleVectorInst>(user);
+    const bool splats = shuffle && isa<UndefValue>(shuffle->getOperand(1));
+    const int component = index    ? static_cast<int>(index->getLimitedValue(INT_MAX))
+                          : splats ? getSplatIndex(shuffle->getShuffleMask())
+                                   : -1;
+    return component >= 0 && std::cmp_less(component, componentsOf(user->getOperand(0)->getType())) ? component : -1;
+}
+
 } // namespace
 
 void unbundleSharedLoads(Function& body, unsigned laneAxis) {
-    const auto takesComponent = [](const User* user) {
-        return isa<ExtractElementInst>(user) && isa<ConstantInt>(user->getOperand(1));
-    };
+    const auto takesComponent = [](const User* user) { return componentTakenBy(user) >= 0; };
     SmallVector<LoadInst*> loads;
     for (Instruction& instruction : instructions(body))
         if (auto* load = dyn_cast<LoadInst>(&instruction);
@@ -261,11 +307,13 @@ void unbundleSharedLoads(Function& body, unsigned laneAxis) {
     for (LoadInst* load : loads) {
         IRBuilder<> builder(load);
         for (User* user : make_early_inc_range(load->users())) {
-            Type* element = user->getType();
-            Value* address = builder.CreateInBoundsGEP(element, load->getPointerOperand(),
-                                                       builder.CreateZExt(user->getOperand(1), builder.getInt64Ty()));
+            Type* element = user->getType()->getScalarType();
+            Value* address =
+                builder.CreateConstInBoundsGEP1_64(element, load->getPointerOperand(), componentTakenBy(user));
             const Align align = commonAlignment(load->getAlign(), element->getScalarSizeInBits() / 8);
-            user->replaceAllUsesWith(inherit(builder.CreateAlignedLoad(element, address, align), *load));
+            Value* own = inherit(builder.CreateAlignedLoad(element, address, align), *load);
+            user->replaceAllUsesWith(
+                user->getType()->isVectorTy() ? builder.CreateVectorSplat(componentsOf(user->getType()), own) : own);
             cast<Instruction>(user)->eraseFromParent();
         }
         load->eraseFromParent();

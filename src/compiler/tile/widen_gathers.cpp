@@ -51,20 +51,25 @@ Value* Widener::pointersOf(const Addresses& addresses) {
                               builder_.CreateSExt(addresses.offsets, wideType(builder_.getInt64Ty())));
 }
 
-/// An inactive lane gets an address that is safe to read.
 SmallVector<Value*> Widener::laneAddresses(const Value* pointer, unsigned row, Value* mask, unsigned elementBytes) {
+    const Shape shape = shapes_.of(pointer);
+    if (!shape.exact() || mask)
+        return laneAddresses(addressesOf(pointer, row, elementBytes), mask);
     SmallVector<Value*> result;
-    if (const Shape shape = shapes_.of(pointer); shape.exact() && !mask) {
-        for (unsigned lane = 0; lane < width_; ++lane)
-            result.push_back(builder_.CreatePtrAdd(firstOf(pointer, row), builder_.getInt64(lane * shape.stride)));
-        return result;
-    }
-    const Addresses addresses = addressesOf(pointer, row, elementBytes);
+    for (unsigned lane = 0; lane < width_; ++lane)
+        result.push_back(builder_.CreatePtrAdd(firstOf(pointer, row), builder_.getInt64(lane * shape.stride)));
+    return result;
+}
+
+/// An inactive lane gets an address that is safe to read.
+SmallVector<Value*> Widener::laneAddresses(const Addresses& addresses, Value* mask) {
+    SmallVector<Value*> result;
     Value* all = addresses.base ? addresses.offsets : addresses.pointers;
     if (mask) {
-        Value* safe = addresses.base ? builder_.getInt32(0)
-                                     : builder_.CreateAddrSpaceCast(
-                                           newTemporary(ArrayType::get(builder_.getInt8Ty(), 256)), pointer->getType());
+        Value* safe = addresses.base
+                          ? builder_.getInt32(0)
+                          : builder_.CreateAddrSpaceCast(newTemporary(ArrayType::get(builder_.getInt8Ty(), 256)),
+                                                         all->getType()->getScalarType());
         all = builder_.CreateSelect(mask, all, splat(safe));
     }
     for (unsigned lane = 0; lane < width_; ++lane) {
@@ -107,13 +112,41 @@ Value* Widener::gather(const LoadInst& load, unsigned row, Value* mask) {
     // Plain loads at constant distances beat any gather instruction.
     const bool constantDistances = shapes_.of(pointer).exact() && !mask;
     const std::uint64_t size = layout_.getTypeStoreSize(type);
-    if (!machine_.fastGather || constantDistances || (size != 4 && size != 8) || size != bytes * componentsOf(type))
+    if (constantDistances || (size != 4 && size != 8) || size != bytes * componentsOf(type))
         return loadEach(load, type, laneAddresses(pointer, row, mask, bytes), mask ? Align() : load.getAlign());
     Type* whole = type->isVectorTy() ? builder_.getIntNTy(size * 8) : type;
-    Value* gathered = inherit(builder_.CreateMaskedGather(wideType(whole), pointersOf(addressesOf(pointer, row, size)),
-                                                          load.getAlign(), mask),
-                              load);
-    return builder_.CreateBitCast(gathered, wideType(type));
+    return builder_.CreateBitCast(gatherWords(load, whole, addressesOf(pointer, row, size), mask), wideType(type));
+}
+
+Value* Widener::gatherWords(const LoadInst& load, Type* word, const Addresses& addresses, Value* mask) {
+    if (!machine_.fastGather)
+        return loadEach(load, word, laneAddresses(addresses, mask), Align());
+    return inherit(builder_.CreateMaskedGather(wideType(word), pointersOf(addresses), Align(), mask), load);
+}
+
+/// Reads a whole word for 3 or 6 bytes, as of an RGB pixel. Where an aligned word holds them all, that is the one;
+/// otherwise the spare bytes share an aligned word with the last wanted one. So no other page is touched.
+Value* Widener::gatherOddLength(const LoadInst& load, unsigned row, Value* mask) {
+    const bool odd = (load.getType()->isIntegerTy(24) || load.getType()->isIntegerTy(48)) && !machine_.gpu;
+    Addresses addresses = odd ? addressesOf(load.getPointerOperand(), row, 1) : Addresses{};
+    if (!addresses.base)
+        return runEachLane(load, row);
+    const unsigned bytes = load.getType()->getIntegerBitWidth() / 8;
+    const unsigned wordBytes = bit_ceil(bytes);
+    Value* offsets = addresses.offsets;
+    Constant* zero = Constant::getNullValue(offsets->getType());
+    if (mask)
+        offsets = builder_.CreateSelect(mask, offsets, zero);
+    Value* start = splat(builder_.CreatePtrToInt(addresses.base, builder_.getInt32Ty()));
+    Value* within = builder_.CreateAnd(builder_.CreateAdd(start, offsets), wordBytes - 1);
+    Value* back = builder_.CreateSelect(
+        builder_.CreateICmpSLE(within, ConstantInt::get(zero->getType(), wordBytes - bytes)), within, zero);
+    // The word may start before the object, and offsets have no sign.
+    addresses.base = builder_.CreatePtrAdd(addresses.base, builder_.getInt64(-std::int64_t{wordBytes}));
+    addresses.offsets = builder_.CreateSub(builder_.CreateAdd(offsets, splat(builder_.getInt32(wordBytes))), back);
+    Value* words = gatherWords(load, builder_.getIntNTy(wordBytes * 8), addresses, nullptr);
+    Value* shift = builder_.CreateZExt(builder_.CreateShl(back, 3), words->getType());
+    return builder_.CreateTrunc(builder_.CreateLShr(words, shift), wideType(load.getType()));
 }
 
 void Widener::scatter(const StoreInst& store, unsigned row, Value* mask) {

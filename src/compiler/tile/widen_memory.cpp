@@ -39,8 +39,10 @@ Value* Widener::widenLoad(const LoadInst& load, unsigned row) {
     const Shape address = shapes_.of(pointer);
     Value* mask = activeLanes(load, row);
     const auto byLane = [&] { return gather(load, row, mask); };
-    if (load.isAtomic() || !isPacked(load))
+    if (load.isAtomic())
         return runEachLane(load, row);
+    if (!isPacked(load))
+        return gatherOddLength(load, row, mask);
     if (address.kind == Shape::Likely && address.stride == 0) {
         Value* usual = both(mask_.size() > 1 ? any(mask) : nullptr, holdsOf(pointer, row));
         const auto once = [&] { return splat(copyWith(load, [&](const Value* v) { return firstOf(v, row); })); };

@@ -97,9 +97,13 @@ private:
     void storeEach(const llvm::Instruction& store, llvm::Value* lanes, llvm::Type* type,
                    llvm::ArrayRef<llvm::Value*> addresses);
     llvm::Value* gather(const llvm::LoadInst& load, unsigned row, llvm::Value* mask);
+    llvm::Value* gatherOddLength(const llvm::LoadInst& load, unsigned row, llvm::Value* mask);
+    llvm::Value* gatherWords(const llvm::LoadInst& load, llvm::Type* word, const Addresses& addresses,
+                             llvm::Value* mask);
     void scatter(const llvm::StoreInst& store, unsigned row, llvm::Value* mask);
     Addresses addressesOf(const llvm::Value* pointer, unsigned row, unsigned elementBytes);
     llvm::Value* pointersOf(const Addresses& addresses);
+    llvm::SmallVector<llvm::Value*> laneAddresses(const Addresses& addresses, llvm::Value* mask);
     llvm::SmallVector<llvm::Value*> laneAddresses(const llvm::Value* pointer, unsigned row, llvm::Value* mask,
                                                   unsigned elementBytes);
 

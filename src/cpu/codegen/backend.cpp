@@ -87,7 +87,7 @@ public:
             variant.candidate > 1 && !variant.kernel.cooperation.waits && isBoundByLocks(*body.function);
         const unsigned rank = variant.candidate - std::min(variant.candidate, contends ? 2U : 1U);
         const Regions regions = splitIntoRegions(*body.function, variant.facts, layout);
-        const Generator generator(variant.tuned());
+        Generator generator(variant.tuned());
         generator.adopt(module);
         const PlanRequest request{.variant = variant,
                                   .layout = layout,
@@ -117,6 +117,8 @@ public:
         dump(module, name, "tiled");
 
         Generator::tuneForHost(module);
+        if (!variant.tuned() || any_of(plans, std::mem_fn(&Plan::keepsOrder)))
+            generator.keepOrder();
         if (any_of(plans, std::mem_fn(&Plan::hasty)))
             generator.machine()->setOptLevel(CodeGenOptLevel::None);
         for (Function& function : module)

@@ -6,7 +6,11 @@
 #include "support/settings.hpp"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/CodeGen/MachineModuleInfo.h>
+#include <llvm/CodeGen/Passes.h>
+#include <llvm/CodeGen/TargetPassConfig.h>
 #include <llvm/ExecutionEngine/RuntimeDyld.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -101,6 +105,10 @@ void Generator::tuneForHost(Module& module) {
         function.addFnAttr("tune-cpu", host().model);
         function.addFnAttr("prefer-vector-width", "512");
         function.addFnAttr("probe-stack", "inline-asm");
+        // Otherwise spilled registers straddle cache lines.
+        if (any_of(instructions(function), [](const Instruction& each) { return each.getType()->isVectorTy(); }))
+            function.addFnAttr(
+                Attribute::getWithStackAlignment(module.getContext(), Align(host().machine.vectorBytes)));
     }
 }
 
@@ -108,8 +116,20 @@ std::string Generator::emit(Module& module, CodeGenFileType type) const {
     SmallString<0> bytes;
     raw_svector_ostream stream(bytes);
     legacy::PassManager passes;
-    require(!machine_->addPassesToEmitFile(passes, stream, nullptr, type, /*DisableVerify=*/true), CL_OUT_OF_RESOURCES,
-            "the code generator cannot write this kind of file");
+    // These are the steps of addPassesToEmitFile(), which lets no pass be left out. The manager owns each.
+    auto* machineCode = new MachineModuleInfoWrapperPass(machine_.get());
+    TargetPassConfig* steps = machine_->createPassConfig(passes);
+    steps->setDisableVerify(true);
+    if (keepsOrder_)
+        steps->disablePass(&MachineSchedulerID);
+    passes.add(steps);
+    passes.add(machineCode);
+    const bool unselectable = steps->addISelPasses();
+    steps->addMachinePasses();
+    steps->setInitialized();
+    require(!unselectable &&
+                !machine_->addAsmPrinter(passes, stream, nullptr, type, machineCode->getMMI().getContext()),
+            CL_OUT_OF_RESOURCES, "the code generator cannot write this kind of file");
     passes.run(module);
     return std::string(bytes);
 }

@@ -21,12 +21,15 @@ public:
     /// Turns a spir64 module into one for the host. All its address spaces are the host's memory.
     void adopt(llvm::Module& module) const;
     static void tuneForHost(llvm::Module& module);
+    /// Leaves out the scheduling of instructions.
+    void keepOrder() { keepsOrder_ = true; }
     [[nodiscard]] std::string emitObject(llvm::Module& module, llvm::StringRef kernel) const;
 
 private:
     [[nodiscard]] std::string emit(llvm::Module& module, llvm::CodeGenFileType type) const;
 
     std::unique_ptr<llvm::TargetMachine> machine_;
+    bool keepsOrder_ = false;
 };
 
 /// An object file, linked into executable memory for as long as this lives.

@@ -31,9 +31,11 @@ constexpr double hopelessScalar = 4;
 constexpr double sizeBudget = 5'000;
 /// Each doubling of a tile must gain about this much.
 constexpr double doublingPenalty = 1.04;
+constexpr double scalarDoublingPenalty = 1.12;
 /// A tile forecast to be this much slower than the best is not worth timing.
 constexpr double rivalMargin = 2.2;
 constexpr double samenessPenalty = 1.25;
+constexpr unsigned worthOrdering = 48;
 /// A tile's private arrays should stay near the first-level cache.
 constexpr std::uint64_t privateBudget = 48 << 10;
 /// Past this size, LLVM's code generator would keep the first launch waiting for seconds.
@@ -80,12 +82,20 @@ bool prefersBands(const ControlTree& tree, const Tile& tile) {
 /// Plans, each with its forecast in cycles for one work-item.
 using Ranking = std::vector<std::pair<double, Plan>>;
 
+/// Only timing tells which order of instructions is better, so the best plan competes with itself.
+void offerSourceOrder(Ranking& ranked) {
+    auto [cycles, plan] = *min_element(ranked, less_first());
+    plan.keepsOrder = true;
+    if (plan.tile().items() > 2 && plan.body->getInstructionCount() >= worthOrdering)
+        ranked.emplace_back(cycles * samenessPenalty, plan);
+}
+
 /// Puts the best forecast first, and then the rivals that are worth timing. The model errs alike for similar plans,
 /// so each that has been chosen makes room for those of other kinds.
 void orderForTrial(Ranking& ranked) {
     const double best = min_element(ranked, less_first())->first;
     erase_if(ranked, [&](const auto& entry) { return entry.first > rivalMargin * best; });
-    const auto kindOf = [](const Plan& plan) { return std::tuple(plan.body, plan.tile().width == 1); };
+    const auto kindOf = [](const Plan& plan) { return std::tuple(plan.body, plan.tile().width == 1, plan.keepsOrder); };
     for (auto next = ranked.begin(); next != ranked.end(); ++next) {
         std::iter_swap(next, std::min_element(next, ranked.end(), less_first()));
         for (auto& [cycles, plan] : make_range(next + 1, ranked.end()))
@@ -223,7 +233,8 @@ private:
             const double regular = whole(lanes, tile.width, assumes && tile.width > 1) *
                                    whole(rows, tile.rows, assumes && tile.width == 1);
             cycles = regular * cost.cyclesPerItem + (1 - regular) * cycles;
-            cycles *= std::pow(doublingPenalty, std::max(0.0, std::log2(registers)));
+            cycles *= std::pow(tile.width == 1 ? scalarDoublingPenalty : doublingPenalty,
+                               std::max(0.0, std::log2(registers)));
         }
         log("tiles", "{}: {} along {} by {} along {}: {:.3f} cycles an item", variant_.kernel.info.name, tile.width,
             tile.laneAxis, tile.rows, tile.rowAxis, cycles);
@@ -283,10 +294,11 @@ Plan planRegion(Function& region, const PlanRequest& request) {
     const std::uint64_t mostItems =
         std::max<std::uint64_t>(host().machine.lanes(), privateBudget / (request.tileSlotBytes + 1));
     planner.forecastAll(ranked, mostItems);
-    if (Function* packed = variant.tuned() ? withComponentsPacked(region, request.machine) : nullptr)
+    if (Function* packed = variant.tuned() ? withComponentsPacked(region) : nullptr)
         Planner(*packed, variant, layout).forecastAll(ranked, mostItems);
     if (Function* looped = variant.tuned() ? withLoopsVectorized(region, request.machine) : nullptr)
         Planner(*looped, variant, layout).forecastScalar(ranked, mostItems);
+    offerSourceOrder(ranked);
     orderForTrial(ranked);
     const bool exists = rank < ranked.size();
     Plan plan = ranked[exists ? rank : 0].second;

@@ -20,6 +20,9 @@ struct Plan {
     bool banded = false;
     /// Whether the region is so large that a quick variant must not even allocate its registers well.
     bool hasty = false;
+    /// Whether instructions keep their order, which alternates between the tile's registers. LLVM's scheduler would
+    /// finish one register's chain first, which spares spills but can leave the processor waiting.
+    bool keepsOrder = false;
     /// Whether a rank above 0 was asked for, and this region has such a plan.
     bool rival = false;
 

@@ -2,6 +2,7 @@
 
 #include "compiler/optimize/loop_analyses.hpp"
 #include "compiler/optimize/passes.hpp"
+#include "compiler/optimize/steps.hpp"
 #include "compiler/tile/control_tree.hpp"
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
@@ -16,7 +17,8 @@ constexpr unsigned instructionBudget = 2'000;
 
 using InLoop = function_ref<bool(Instruction&, const Loop&, ScalarEvolution&)>;
 
-Function* rewriteIf(Function& region, InLoop promising, StringRef passes, TargetMachine* machine) {
+/// A copy of the region, if some instruction in a loop is promising and `rewrite` then says that it succeeded.
+Function* rewriteIf(Function& region, InLoop promising, function_ref<bool(Function&)> rewrite) {
     if (region.getInstructionCount() > instructionBudget)
         return nullptr;
     compiler::LoopAnalyses analyses(region);
@@ -27,23 +29,19 @@ Function* rewriteIf(Function& region, InLoop promising, StringRef passes, Target
         return nullptr;
     ValueToValueMapTy map;
     Function* copy = CloneFunction(&region, map);
-    compiler::runPasses(*copy, passes, machine);
+    if (!rewrite(*copy))
+        return nullptr;
     compiler::normalizeControl(*copy);
     return copy;
 }
 
 } // namespace
 
-Function* withComponentsPacked(Function& region, TargetMachine* machine) {
+Function* withComponentsPacked(Function& region) {
     const auto unpacks = [](const Instruction& instruction, const Loop&, ScalarEvolution&) {
         return isa<ExtractElementInst>(instruction) && isa<LoadInst>(instruction.getOperand(0));
     };
-    Function* copy = rewriteIf(region, unpacks, "slp-vectorizer,combine", machine);
-    // The tiler has no good code for a gather within each lane.
-    const auto gathers = [](const Instruction& each) {
-        return each.getType()->isVectorTy() && each.getType()->isPtrOrPtrVectorTy();
-    };
-    return copy && none_of(instructions(*copy), gathers) ? copy : nullptr;
+    return rewriteIf(region, unpacks, compiler::packComponents);
 }
 
 Function* withLoopsVectorized(Function& region, TargetMachine* machine) {
@@ -55,12 +53,14 @@ Function* withLoopsVectorized(Function& region, TargetMachine* machine) {
         const auto* step = walk ? dyn_cast<SCEVConstant>(walk->getOperand(1)) : nullptr;
         return step && step->getAPInt().abs().ule(counter.getType()->isPointerTy() ? 8 : 1);
     };
-    Function* copy = rewriteIf(region, countsByOne, "loop(indvars),loop-vectorize,combine,simplifycfg", machine);
     const auto endsVectorLoop = [](const Instruction& instruction) {
         return findOptionMDForLoopID(instruction.getMetadata(LLVMContext::MD_loop), "llvm.loop.isvectorized") !=
                nullptr;
     };
-    return copy && any_of(instructions(*copy), endsVectorLoop) ? copy : nullptr;
+    return rewriteIf(region, countsByOne, [&](Function& copy) {
+        compiler::runPasses(copy, "loop(indvars),loop-vectorize,combine,simplifycfg", machine);
+        return any_of(instructions(copy), endsVectorLoop);
+    });
 }
 
 } // namespace weft::cpu

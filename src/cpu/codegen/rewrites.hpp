@@ -1,4 +1,4 @@
-// Copies of a region that LLVM's own vectorizers have rewritten. They compete with the region as it is. Neither changes
+// Rewritten copies of a region. They compete with the region as it is. Neither changes
 // the order of floating-point operations. Each gives null where it has nothing to offer.
 #pragma once
 
@@ -8,7 +8,7 @@ namespace weft::cpu {
 
 /// A loop that works on a floatN one component at a time costs a tile a transposition for each load. This packs such
 /// work into floatN again.
-llvm::Function* withComponentsPacked(llvm::Function& region, llvm::TargetMachine* machine);
+llvm::Function* withComponentsPacked(llvm::Function& region);
 
 /// For kernels written for a CPU, with few work-items that each run through a long stretch of memory: the rounds of a
 /// loop fill the lanes instead.

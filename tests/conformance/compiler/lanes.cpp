@@ -57,6 +57,35 @@ TEST(InactiveLanes, AStridedLoadStopsAtTheLastElement) {
     }
 }
 
+TEST(InactiveLanes, TriplesAtEitherEndAreReadWithoutOverreach) {
+    const GuardedInts in;
+    const auto words = in.buffer.read();
+    const auto* bytes = reinterpret_cast<const cl_uchar*>(words.data());
+    constexpr size_t items = 256;
+    for (const int length : {3, 6}) {
+        const auto places = tabulate<int>(items, [&](size_t i) {
+            const int margin = rng().between(0, 9);
+            return i % 7 == 0 ? -1000 : i % 2 == 0 ? margin : static_cast<int>(guardedBytes) - length - margin;
+        });
+        const auto out = device().buffer<int>(items, 0);
+        device()
+            .kernel(R"(kernel void test(global int* out, global const uchar* in, global const int* places) {
+                int at = places[get_global_id(0)], sum = 0;
+                if (at < 0) return;
+                for (int k = 0; k < LENGTH; ++k) sum = sum * 5 + in[at + k];
+                out[get_global_id(0)] = sum;
+            })",
+                    fmt::format("-D LENGTH={}", length))
+            .run({.global = {items}}, out, in.buffer, device().buffer(places));
+        EXPECT_TRUE(same(out.read(), tabulate<int>(items, [&](size_t i) {
+                             int sum = 0;
+                             for (int k = 0; k < length && places[i] >= 0; ++k)
+                                 sum = (sum * 5) + bytes[places[i] + k];
+                             return sum;
+                         })));
+    }
+}
+
 TEST(InactiveLanes, DoNotStore) {
     const GuardedInts out;
     device()

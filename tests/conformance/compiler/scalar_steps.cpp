@@ -125,6 +125,60 @@ TEST(Transformations, IndicesThatAreOverwrittenOnceRead) {
     EXPECT_TRUE(same(out.read(), tabulate<int>(items, [&](size_t i) { return table[places[i]]; })));
 }
 
+TEST(Transformations, ArithmeticSpeltOutForEachComponent) {
+    constexpr size_t items = 72;
+    constexpr size_t rounds = 300;
+    const auto in = rng().values<cl_uint>(4 * items * rounds);
+    for (int sample = 0; sample < 6; ++sample) {
+        // Mostly each sum reads its own component, and now and then another's, or is put together differently.
+        std::array<size_t, 8> reads{};
+        std::array<bool, 8> subtracts{};
+        std::string body;
+        for (size_t sum = 0; sum < 8; ++sum) {
+            reads.at(sum) = sample > 1 && rng().chance(0.2) ? rng().between<size_t>(0, 3) : sum % 4;
+            subtracts.at(sum) = sample > 3 && rng().chance(0.2);
+            body += fmt::format("s[{0}] = s[{0}] * 3 {1} v.s{2} * (k + {3});", sum, subtracts.at(sum) ? '-' : '+',
+                                reads.at(sum), sum / 4);
+        }
+        const auto out = device().buffer<cl_uint>(8 * items);
+        device()
+            .kernel(fmt::format(R"(kernel void test(global uint* out, global const uint4* in, int rounds) {{
+                    uint s[8] = {{0, 1, 2, 3, 4, 5, 6, 7}}, i = get_global_id(0);
+                    for (int k = 0; k < rounds; ++k) {{ uint4 v = in[k * get_global_size(0) + i]; {} }}
+                    for (int sum = 0; sum < 8; ++sum) out[8 * i + sum] = s[sum];
+                }})",
+                                body))
+            .run({.global = {items}}, out, device().buffer(in), int{rounds});
+        EXPECT_TRUE(
+            same(out.read(), tabulate<cl_uint>(8 * items,
+                                               [&](size_t at) {
+                                                   auto sum = static_cast<cl_uint>(at % 8);
+                                                   for (cl_uint k = 0; k < rounds; ++k) {
+                                                       const cl_uint term =
+                                                           in[(4 * ((k * items) + (at / 8))) + reads.at(at % 8)] *
+                                                           (k + (at % 8 / 4));
+                                                       sum = subtracts.at(at % 8) ? (sum * 3) - term : (sum * 3) + term;
+                                                   }
+                                                   return sum;
+                                               })))
+            << body;
+    }
+}
+
+TEST(Transformations, AVolatileVariableKeepsItsRoundingUnderRelaxedMath) {
+    constexpr size_t items = 64;
+    const auto in = rng().values<float>(items, 1, 1000);
+    const auto out = device().buffer<float>(items);
+    device()
+        .kernel(R"(kernel void test(global float* out, global const float* in) {
+            volatile float lifted = in[get_global_id(0)] + 0x1p23f;
+            out[get_global_id(0)] = lifted - 0x1p23f;
+        })",
+                "-cl-fast-relaxed-math")
+        .run({.global = {items}}, out, device().buffer(in));
+    EXPECT_TRUE(same(out.read(), tabulate<float>(items, [&](size_t i) { return std::nearbyint(in[i]); })));
+}
+
 // Programs in wide use do this, and get away with it on a stack.
 TEST(PrivateArrays, ASlightOverrunHarmsNoOtherWorkItem) {
     REQUIRE_WEFT();

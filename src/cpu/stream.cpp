@@ -3,6 +3,7 @@
 #include "core/background.hpp"
 #include "core/host_memory.hpp"
 #include "core/parallel.hpp"
+#include "cpu/batch.hpp"
 #include "cpu/codegen/backend.hpp"
 #include "cpu/workspace.hpp"
 
@@ -38,6 +39,10 @@ void Stream::launch(const core::Code& code, const compiler::Launch& launch) {
         core::parallelForInOrder(kernel.units(launch), threads_, runUnits);
     else
         core::parallelFor(kernel.units(launch), kernel.threads(threads_ - spared), runUnits, publish);
+}
+
+std::unique_ptr<core::Batch> Stream::prepare(std::span<const core::Operation> operations) {
+    return makeBatch(operations);
 }
 
 } // namespace weft::cpu

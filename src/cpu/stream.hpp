@@ -12,6 +12,7 @@ public:
     void copy(const core::Copy& copy) override;
     void fill(const core::Fill& fill) override;
     void launch(const core::Code& code, const compiler::Launch& launch) override;
+    std::unique_ptr<core::Batch> prepare(std::span<const core::Operation> operations) override;
 
 private:
     unsigned threads_;

@@ -4,9 +4,10 @@ target_link_libraries(weft PRIVATE weft_cpu weft_cuda)
 target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
-set_target_properties(weft PROPERTIES LINK_DEPENDS "${exports}")
+set(load_order "${CMAKE_CURRENT_SOURCE_DIR}/load_order.ld")
+set_target_properties(weft PROPERTIES LINK_DEPENDS "${exports};${load_order}")
 target_link_options(weft PRIVATE -static-libstdc++ -static-libgcc
-    "LINKER:--version-script=${exports},--gc-sections,-z,defs"
+    "LINKER:--version-script=${exports},--script=${load_order},--gc-sections,-z,defs"
     # The loader has functions of the same names, which must not stand in for these.
     LINKER:-Bsymbolic
     # Worker threads may still be running when the host unloads the library.

@@ -6,6 +6,7 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
 
 namespace weft::compiler {
 using namespace llvm;
@@ -25,6 +26,22 @@ Function& declareWide(Function& body) {
 
 bool isPlain(const Type* type) {
     return !type->isAggregateType() && !type->isTargetExtTy();
+}
+
+/// LLVM's promotion walks all the blocks below each variable's stores, which is quadratic in a long function. A
+/// variable is set shortly before it is read, so there it is quicker to search back from the loads.
+void promote(Function& function, ArrayRef<AllocaInst*> variables) {
+    constexpr std::size_t manyBlocks = 1'000;
+    if (function.size() <= manyBlocks) {
+        DominatorTree dominators(function);
+        return PromoteMemToReg(variables, dominators);
+    }
+    for (AllocaInst* variable : variables) {
+        const auto accesses = to_vector(map_range(variable->users(), CastTo<Instruction>));
+        SSAUpdater updater;
+        LoadAndStorePromoter(accesses, updater).run(accesses);
+        variable->eraseFromParent();
+    }
 }
 
 } // namespace
@@ -72,8 +89,7 @@ Function& Widener::run() {
     builder_.CreateRet(builder_.getTrue());
 
     removeUnreachableBlocks(wide_);
-    DominatorTree dominators(wide_);
-    PromoteMemToReg(variables_, dominators);
+    promote(wide_, variables_);
     return wide_;
 }
 

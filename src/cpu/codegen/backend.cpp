@@ -24,6 +24,9 @@ namespace {
 constexpr unsigned bandTiles = 8;
 /// Bands are never so tall that the launch has fewer units than this.
 constexpr std::uint64_t fewestUnits = 256;
+/// In instructions.
+constexpr std::size_t longestToCleanUp = 30'000;
+constexpr std::size_t longestToEmit = 9'000;
 
 Tile stepFor(const Plan& plan, const WeftLaunch& typical) {
     Tile step = plan.tile();
@@ -119,12 +122,17 @@ public:
         Generator::tuneForHost(module);
         if (!variant.tuned() || any_of(plans, std::mem_fn(&Plan::keepsOrder)))
             generator.keepOrder();
-        if (any_of(plans, std::mem_fn(&Plan::hasty)))
+        const bool hasty = any_of(plans, std::mem_fn(&Plan::hasty));
+        if (hasty)
             generator.machine()->setOptLevel(CodeGenOptLevel::None);
+        else
+            outlineLongFunctions(module, longestToCleanUp);
         for (Function& function : module)
             if (!function.isDeclaration() && !function.hasFnAttribute(Attribute::Cold))
                 cleanUp(function, variant, generator.machine());
         dump(module, name, "final");
+        if (!hasty)
+            outlineLongFunctions(module, longestToEmit);
         return std::string(reinterpret_cast<const char*>(&schedule), sizeof schedule) +
                generator.emitObject(module, name);
     }

@@ -29,4 +29,8 @@ void streamlineLaneIndices(llvm::Function& entry);
 /// For CPUs without mask registers. It must come after the last instcombine, which would undo it.
 void keepMasksWide(llvm::Function& entry, unsigned registerBytes);
 
+/// Cuts each function that has over `limit` instructions, or over half as many in one block, into parts that it calls.
+/// The time to compile it is then linear in its length.
+void outlineLongFunctions(llvm::Module& module, std::size_t limit);
+
 } // namespace weft::cpu

@@ -50,6 +50,25 @@ TEST(GeneratedCode, HundredsOfDivergentBranches) {
     EXPECT_TRUE(same(runStatements(text), expected));
 }
 
+// Long enough for its tuned variant to be compiled in parts.
+TEST(GeneratedCode, HundredsOfLoopsAndGuardedStores) {
+    std::string text;
+    auto expected = startingValues();
+    for (const cl_uint constant : rng().values<cl_uint>(200)) {
+        text += fmt::format(R"(
+            for (uint left = value % 4; left > 0; --left) value = (value ^ value >> 5) * 3 + lid;
+            if (value & {}) {{ out[lid ^ get_group_id(0)] = value; value += {}u; }})",
+                            1 << (constant % 8), constant);
+        for (cl_uint lid = 0; cl_uint& value : expected) {
+            for (cl_uint left = value % 4; left > 0; --left)
+                value = ((value ^ (value >> 5)) * 3) + lid;
+            value += (value & (1 << (constant % 8))) != 0 ? constant : 0;
+            ++lid;
+        }
+    }
+    EXPECT_TRUE(same(runStatements(text), expected));
+}
+
 TEST(GeneratedCode, ManyBarriersUnderConditions) {
     std::string text;
     auto expected = startingValues();

@@ -18,6 +18,7 @@
 namespace weft::core {
 namespace {
 
+constexpr std::size_t smallPage = 4096;
 constexpr std::size_t hugePage = std::size_t{2} << 20;
 constexpr std::size_t cacheLine = 64;
 
@@ -28,7 +29,7 @@ public:
 private:
     /// Huge pages would put element i of every buffer in the same cache set, so each starts at one of several offsets.
     /// They are whole pages, as programs may hand mapped buffers to calls that want that.
-    static constexpr std::size_t staggerStep = 3 * 4096;
+    static constexpr std::size_t staggerStep = 3 * smallPage;
     static constexpr std::size_t staggerCount = 8;
 
     static std::size_t mappedBytes(std::size_t bytes) { return roundUp(bytes + staggerCount * staggerStep, 65536); }
@@ -73,6 +74,9 @@ void copyLines(std::byte* to, const std::byte* from, std::size_t bytes, std::siz
 void streamLines(std::byte* to, const std::byte* from, std::size_t bytes, std::size_t period) {
     for (std::size_t offset = 0; offset < bytes; offset += cacheLine) {
         const std::byte* line = from + (offset & (period - 1));
+        // The processor's own prefetcher stops at each small page's end, and the application's memory has such pages.
+        if (period == 0)
+            __builtin_prefetch(pointerTo(addressOf(line) + smallPage), 0, 2);
 #ifdef __x86_64__
         for (std::size_t part = 0; part < cacheLine; part += sizeof(__m128i))
             _mm_stream_si128(reinterpret_cast<__m128i*>(to + offset + part),

@@ -7,7 +7,9 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <map>
 #include <string_view>
+#include <vector>
 
 namespace weft::core {
 namespace {
@@ -141,13 +143,17 @@ bool supported(const cl_image_format& format, cl_mem_object_type type) {
     return order.offered;
 }
 
-std::vector<cl_image_format> supportedFormats(cl_mem_object_type type) {
-    std::vector<cl_image_format> formats;
-    for (const ChannelOrder& order : channelOrders)
-        for (const ChannelType& channelType : channelTypes)
-            if (const cl_image_format format{order.id, channelType.id}; supported(format, type))
-                formats.push_back(format);
-    return formats;
+std::span<const cl_image_format> supportedFormats(cl_mem_object_type type) {
+    static const auto byType = [] {
+        std::map<cl_mem_object_type, std::vector<cl_image_format>> lists;
+        for (cl_mem_object_type each = CL_MEM_OBJECT_IMAGE2D; each <= CL_MEM_OBJECT_IMAGE1D_BUFFER; ++each)
+            for (const ChannelOrder& order : channelOrders)
+                for (const ChannelType& channelType : channelTypes)
+                    if (const cl_image_format format{order.id, channelType.id}; supported(format, each))
+                        lists[each].push_back(format);
+        return lists;
+    }();
+    return byType.at(type);
 }
 
 std::array<std::byte, 16> packTexel(const cl_image_format& format, const void* color) {

@@ -70,8 +70,9 @@ std::span<core::Device* const> devices() {
 
 /// CUDA does not survive fork(), so a mere count avoids starting it wherever the device files give the answer.
 std::size_t count() {
+    static const auto files = countDeviceFiles();
     if (!initialised)
-        if (const auto visible = countVisibleGpus(countDeviceFiles(), std::getenv("CUDA_VISIBLE_DEVICES")))
+        if (const auto visible = countVisibleGpus(files, std::getenv("CUDA_VISIBLE_DEVICES")))
             return *visible > 0 && driverInstalled() ? *visible : 0;
     return devices().size();
 }

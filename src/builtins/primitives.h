@@ -32,7 +32,7 @@ WEFT_PURE bool __weft_is_private(const generic void* pointer);
 // A sub-group is a run of __weft_sub_group_width() consecutive local linear ids; a group's last one may be short.
 // The width is a power of two up to 32, and becomes a constant.
 WEFT_PURE uint __weft_sub_group_width(void);
-/// This work-item's place in its sub-group.
+/// This work-item's place in its sub-group, or on a GPU in its warp; group/lanes.h evens that out.
 WEFT_PURE uint __weft_lane(void);
 /// The `value` of the work-item at `lane`; unspecified, but harmless, if that one is not taking part.
 uint __weft_shuffle(uint value, uint lane);

@@ -1,5 +1,5 @@
 // The work-item functions.
-#include "numeric/overloads.h"
+#include "group/lanes.h"
 
 static size_t pick(uint dimension, size_t x, size_t y, size_t z, size_t otherwise) {
     return dimension == 0 ? x : dimension == 1 ? y : dimension == 2 ? z : otherwise;
@@ -61,7 +61,7 @@ static uint subGroupsFor(uint items) {
 }
 
 BUILTIN uint get_sub_group_local_id(void) {
-    return __weft_lane();
+    return ownLane();
 }
 BUILTIN uint get_sub_group_id(void) {
     return (uint)get_local_linear_id() / __weft_sub_group_width();

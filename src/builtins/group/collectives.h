@@ -1,11 +1,12 @@
 // What sub-group and work-group functions share: exchanging a value of any type, and the operations that combine two.
 #pragma once
 
+#include "group/lanes.h"
 #include "types.h"
 
 // exchange(x, lane) is the `x` of that lane, taken modulo the sub-group's width.
 INLINE BUILTIN uint exchange(uint x, uint lane) {
-    return __weft_shuffle(x, lane & (__weft_sub_group_width() - 1));
+    return __weft_shuffle(x, firstLane() | (lane & (__weft_sub_group_width() - 1)));
 }
 INLINE BUILTIN ulong exchange(ulong x, uint lane) {
     return (ulong)exchange((uint)(x >> 32), lane) << 32 | exchange((uint)x, lane);

@@ -2,10 +2,10 @@
 #include "group/collectives.h"
 
 INLINE uint activeLanes(void) {
-    return __weft_ballot(true);
+    return lanesWhere(true);
 }
 INLINE uint lowerLanes(void) {
-    return (1u << __weft_lane()) - 1;
+    return (1u << ownLane()) - 1;
 }
 INLINE uint firstLanes(uint count) {
     return count >= 32 ? ~0u : (1u << count) - 1;
@@ -32,13 +32,13 @@ BUILTIN int sub_group_non_uniform_all(int predicate) {
 }
 
 BUILTIN uint4 sub_group_ballot(int predicate) {
-    return asBallot(__weft_ballot(predicate != 0));
+    return asBallot(lanesWhere(predicate != 0));
 }
 BUILTIN int sub_group_ballot_bit_extract(uint4 ballot, uint lane) {
     return ballot[lane / 32 % 4] >> lane & 1;
 }
 BUILTIN int sub_group_inverse_ballot(uint4 ballot) {
-    return ballot.x >> __weft_lane() & 1;
+    return ballot.x >> ownLane() & 1;
 }
 BUILTIN uint sub_group_ballot_bit_count(uint4 ballot) {
     return popcount(ballot.x & possibleLanes());
@@ -80,13 +80,13 @@ BUILTIN uint4 get_sub_group_gt_mask(void) {
 #define EXCHANGES(T)                                                                                                   \
     EXCHANGE(T, sub_group_non_uniform_broadcast, uint, operand)                                                        \
     EXCHANGE(T, sub_group_shuffle, uint, operand)                                                                      \
-    EXCHANGE(T, sub_group_shuffle_xor, uint, __weft_lane() ^ operand)                                                  \
-    EXCHANGE(T, sub_group_shuffle_up, uint, __weft_lane() - operand)                                                   \
-    EXCHANGE(T, sub_group_shuffle_down, uint, __weft_lane() + operand)                                                 \
-    EXCHANGE(T, sub_group_rotate, int, (__weft_lane() + operand) % get_max_sub_group_size())                           \
+    EXCHANGE(T, sub_group_shuffle_xor, uint, ownLane() ^ operand)                                                      \
+    EXCHANGE(T, sub_group_shuffle_up, uint, ownLane() - operand)                                                       \
+    EXCHANGE(T, sub_group_shuffle_down, uint, ownLane() + operand)                                                     \
+    EXCHANGE(T, sub_group_rotate, int, (ownLane() + operand) % get_max_sub_group_size())                               \
     FOR_EACH_WIDTH(VECTOR_BROADCAST, T, sub_group_non_uniform_broadcast)                                               \
     BUILTIN T sub_group_clustered_rotate(T x, int delta, uint cluster) {                                               \
-        return exchange(x, (__weft_lane() & -cluster) | ((__weft_lane() + delta) & (cluster - 1)));                    \
+        return exchange(x, (ownLane() & -cluster) | ((ownLane() + delta) & (cluster - 1)));                            \
     }                                                                                                                  \
     BUILTIN T sub_group_broadcast_first(T x) {                                                                         \
         return exchange(x, ctz(activeLanes()));                                                                        \
@@ -98,7 +98,7 @@ BUILTIN uint4 get_sub_group_gt_mask(void) {
 TYPES_OF(FOR_EACH_SCALAR, EXCHANGES)
 
 INLINE uint activeInCluster(uint cluster) {
-    return activeLanes() & firstLanes(cluster) << (__weft_lane() & -cluster);
+    return activeLanes() & firstLanes(cluster) << (ownLane() & -cluster);
 }
 
 // Each member links to the member below it, and every step doubles the distance that the links span.
@@ -140,7 +140,7 @@ TYPES_OF(FOR_EACH_INTEGER, BITWISE)
 /// `result` follows from the ballots `members` and `set`, the members whose predicate holds.
 #define LOGICAL(operation, result)                                                                                     \
     INLINE int logical_##operation(int predicate, uint members) {                                                      \
-        const uint set = __weft_ballot(predicate != 0) & members;                                                      \
+        const uint set = lanesWhere(predicate != 0) & members;                                                         \
         return result;                                                                                                 \
     }                                                                                                                  \
     BUILTIN int sub_group_non_uniform_reduce_logical_##operation(int predicate) {                                      \

@@ -2,10 +2,10 @@
 #include "group/collectives.h"
 
 BUILTIN int sub_group_any(int predicate) {
-    return __weft_ballot(predicate != 0) != 0;
+    return lanesWhere(predicate != 0) != 0;
 }
 BUILTIN int sub_group_all(int predicate) {
-    return __weft_ballot(predicate == 0) == 0;
+    return lanesWhere(predicate == 0) == 0;
 }
 
 #define BROADCASTS(T)                                                                                                  \
@@ -20,14 +20,14 @@ TYPES_OF(FOR_EACH_SCALAR, BROADCASTS)
 #define COLLECTIVES(T, operation, identity)                                                                            \
     BUILTIN T sub_group_scan_inclusive_##operation(T x) {                                                              \
         FOR_EACH_STEP(step) {                                                                                          \
-            const T lower = exchange(x, __weft_lane() - step);                                                         \
-            x = __weft_lane() >= step ? (T)COMBINE_##operation(lower, x) : x;                                          \
+            const T lower = exchange(x, ownLane() - step);                                                             \
+            x = ownLane() >= step ? (T)COMBINE_##operation(lower, x) : x;                                              \
         }                                                                                                              \
         return x;                                                                                                      \
     }                                                                                                                  \
     BUILTIN T sub_group_scan_exclusive_##operation(T x) {                                                              \
-        const T lower = exchange(sub_group_scan_inclusive_##operation(x), __weft_lane() - 1);                          \
-        return __weft_lane() == 0 ? (T)(identity) : lower;                                                             \
+        const T lower = exchange(sub_group_scan_inclusive_##operation(x), ownLane() - 1);                              \
+        return ownLane() == 0 ? (T)(identity) : lower;                                                                 \
     }                                                                                                                  \
     BUILTIN T sub_group_reduce_##operation(T x) {                                                                      \
         return exchange(sub_group_scan_inclusive_##operation(x), get_sub_group_size() - 1);                            \

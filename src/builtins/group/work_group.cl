@@ -28,7 +28,7 @@ TYPES_OF(FOR_EACH_REAL, BROADCASTS)
 #define COLLECTIVES(T, operation, identity)                                                                            \
     static BUILTIN T scanSubGroups_##operation(T x) {                                                                  \
         const T inclusive = sub_group_scan_inclusive_##operation(x);                                                   \
-        if (__weft_lane() == get_sub_group_size() - 1)                                                                 \
+        if (ownLane() == get_sub_group_size() - 1)                                                                     \
             SLOT(T, get_sub_group_id()) = inclusive;                                                                   \
         __weft_barrier();                                                                                              \
         if (get_local_linear_id() == 0) {                                                                              \
@@ -53,9 +53,9 @@ TYPES_OF(FOR_EACH_REAL, BROADCASTS)
         return COMBINE_##operation(before, inclusive);                                                                 \
     }                                                                                                                  \
     BUILTIN T work_group_scan_exclusive_##operation(T x) {                                                             \
-        const T lower = exchange(scanSubGroups_##operation(x), __weft_lane() - 1);                                     \
+        const T lower = exchange(scanSubGroups_##operation(x), ownLane() - 1);                                         \
         const T before = SLOT(T, get_sub_group_id());                                                                  \
-        return __weft_lane() == 0 ? before : COMBINE_##operation(before, lower);                                       \
+        return ownLane() == 0 ? before : COMBINE_##operation(before, lower);                                           \
     }
 
 FOR_EACH_WIDE_INTEGER(CORE_OPERATIONS, COLLECTIVES)

@@ -7,7 +7,10 @@ set(features
     __opencl_c_atomic_order_seq_cst __opencl_c_atomic_scope_all_devices __opencl_c_atomic_scope_device __opencl_c_fp64
     __opencl_c_images __opencl_c_int64 __opencl_c_integer_dot_product_input_4x8bit
     __opencl_c_integer_dot_product_input_4x8bit_packed __opencl_c_read_write_images __opencl_c_subgroups
-    __opencl_c_generic_address_space __opencl_c_work_group_collective_functions)
+    __opencl_c_generic_address_space __opencl_c_work_group_collective_functions
+    cl_intel_subgroups cl_intel_subgroups_char cl_intel_subgroups_long cl_intel_subgroups_short cl_khr_kernel_clock
+    __opencl_c_device_enqueue __opencl_c_kernel_clock_scope_device __opencl_c_kernel_clock_scope_sub_group
+    __opencl_c_kernel_clock_scope_work_group __opencl_c_pipes __opencl_c_program_scope_global_variables)
 list(JOIN features ",+" features)
 
 # Functions that take pointers have other overloads in versions with a generic address space.

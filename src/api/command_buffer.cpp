@@ -27,7 +27,7 @@ Queue& queueFor(const CommandBuffer& buffer, cl_uint count, const cl_command_que
     if (listOf(count, handles, "queues").empty())
         return buffer.queue();
     require(count == 1, CL_INVALID_VALUE, "a command buffer runs on one queue, not {}", count);
-    auto& queue = within<Queue>(buffer.context(), *handles);
+    auto& queue = within<Queue>(buffer.context(), asHostQueue(*handles).handle());
     require(&queue.device() == &buffer.queue().device(), CL_INVALID_DEVICE,
             "the command buffer was recorded for another device");
     return queue;
@@ -133,7 +133,7 @@ cl_command_buffer_khr clCreateCommandBufferKHR(cl_uint count, const cl_command_q
     return guard(count != 0 && queues ? *queues : nullptr, status, [&] {
         require(count == 1, CL_INVALID_VALUE, "a command buffer records to one queue, not {}", count);
         requirePointer(queues, "queues");
-        auto& queue = as<Queue>(*queues);
+        Queue& queue = asHostQueue(*queues);
         return publish(make<CommandBuffer>(queue, readOptions(properties)));
     });
 }

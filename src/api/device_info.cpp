@@ -1,7 +1,10 @@
 #include "api/platform.hpp"
 #include "api/reply.hpp"
 #include "core/command_buffer.hpp"
+#include "core/device_enqueue.hpp"
 #include "core/features.hpp"
+#include "core/pipe.hpp"
+#include "core/spirv_features.hpp"
 #include "core/variants.hpp"
 #include "support/arithmetic.hpp"
 
@@ -47,23 +50,43 @@ void answerAbsent(const Device& device, const Reply& reply) {
 
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return reply.nothing();
 
-    case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:
-    case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
-    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES: return reply.as<cl_bitfield>(0);
-    case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
-    case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
-    case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
-    case CL_DEVICE_MAX_ON_DEVICE_EVENTS:
-    case CL_DEVICE_PIPE_SUPPORT:
-    case CL_DEVICE_MAX_PIPE_ARGS:
-    case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
-    case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
+    case CL_DEVICE_PARTITION_AFFINITY_DOMAIN: return reply.as<cl_bitfield>(0);
     case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return reply.as<cl_uint>(0);
     default:
         const auto found = device.info().extensionQueries.find(reply.query());
         if (found == device.info().extensionQueries.end())
             reply.unknown();
         reply.list(found->second);
+    }
+}
+
+void answerSpirv(const Device& device, const Reply& reply) {
+    if (apiVersion(device.info()) < CL_MAKE_VERSION(3, 1, 0))
+        return answerAbsent(device, reply);
+    switch (reply.query()) {
+    case CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS: return reply.list(spirvInstructionSets());
+    case CL_DEVICE_SPIRV_EXTENSIONS: return reply.list(spirvModuleExtensions());
+    case CL_DEVICE_SPIRV_CAPABILITIES: return reply.list(spirvCapabilities(device.info()));
+    default: answerAbsent(device, reply);
+    }
+}
+
+/// Pipes and on-device queues cost nothing but memory, so their counts are only what is promised, and not enforced.
+void answerPipesAndQueues(const Device& device, const Reply& reply) {
+    const auto ifPresent = [&](cl_uint value) { return hasPipesAndDeviceQueues(device.info()) ? value : 0; };
+    switch (reply.query()) {
+    case CL_DEVICE_PIPE_SUPPORT: return reply.as<cl_bool>(ifPresent(CL_TRUE));
+    case CL_DEVICE_MAX_PIPE_ARGS:
+    case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
+    case CL_DEVICE_MAX_ON_DEVICE_QUEUES: return reply.as<cl_uint>(ifPresent(64));
+    case CL_DEVICE_PIPE_MAX_PACKET_SIZE: return reply.as<cl_uint>(ifPresent(maxPipePacketBytes));
+    case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
+        return reply.as<cl_bitfield>(ifPresent(CL_DEVICE_QUEUE_SUPPORTED | CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT));
+    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES: return reply.as<cl_bitfield>(ifPresent(hostQueueFlags));
+    case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
+    case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE: return reply.as<cl_uint>(ifPresent(deviceQueueBytes));
+    case CL_DEVICE_MAX_ON_DEVICE_EVENTS: return reply.as<cl_uint>(ifPresent(maxDeviceEvents));
+    default: answerSpirv(device, reply);
     }
 }
 
@@ -78,7 +101,7 @@ void answerPartition(const Device& device, const Reply& reply) {
                                              : Schemes{0});
     case CL_DEVICE_PARTITION_TYPE: return reply.list(device.partition());
     case CL_DEVICE_REFERENCE_COUNT: return reply.as<cl_uint>(device.userReferences());
-    default: answerAbsent(device, reply);
+    default: answerPipesAndQueues(device, reply);
     }
 }
 
@@ -140,7 +163,12 @@ void answerKernels(const Device& device, const Reply& reply) {
     case CL_DEVICE_MAX_WORK_GROUP_SIZE: return reply.as<size_t>(info.maxGroupSize);
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return reply.as<size_t>(preferredGroupMultiple);
     case CL_DEVICE_MAX_NUM_SUB_GROUPS:
-        return reply.as<cl_uint>(divideUp(info.maxGroupSize, device.backend().subGroupWidth()));
+        return reply.as<cl_uint>(divideUp(info.maxGroupSize, compiler::subGroupSizes.front()));
+    case CL_DEVICE_SUB_GROUP_SIZES_INTEL: return reply.list(compiler::subGroupSizes);
+    case CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR:
+        return reply.as<cl_bitfield>(CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR |
+                                     CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR |
+                                     CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR);
     case CL_DEVICE_MAX_PARAMETER_SIZE: return reply.as<size_t>(info.parameterBytes);
     case CL_DEVICE_PRINTF_BUFFER_SIZE: return reply.as<size_t>(printfBufferBytes);
     case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
@@ -208,10 +236,11 @@ void answer(const Device& device, const Reply& reply) {
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return reply.text("v0000-01-01-00");
     case CL_DEVICE_OPENCL_C_VERSION: return reply.text("OpenCL C 1.2 Weft");
     case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR: return reply.as<cl_version>(CL_MAKE_VERSION(1, 2, 0));
-    case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return reply.list(languageVersions());
+    case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return reply.list(languageVersions(info));
+    case CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT: return reply.as<cl_version>(CL_MAKE_VERSION(1, 0, 0));
     case CL_DEVICE_IL_VERSION: return reply.text(spirvVersionsText(device));
     case CL_DEVICE_ILS_WITH_VERSION: return reply.list(spirvVersionsOf(device));
-    case CL_DEVICE_OPENCL_C_FEATURES: return reply.list(languageFeatures());
+    case CL_DEVICE_OPENCL_C_FEATURES: return reply.list(languageFeatures(info));
     case CL_DEVICE_EXTENSIONS: return reply.text(joinNames(device.extensions(), ' '));
     case CL_DEVICE_EXTENSIONS_WITH_VERSION: return reply.list(device.extensions());
     case CL_DEVICE_AVAILABLE:

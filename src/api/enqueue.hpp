@@ -6,12 +6,18 @@
 
 namespace weft::api {
 
+inline Queue& asHostQueue(cl_command_queue handle) {
+    auto& queue = as<Queue>(handle);
+    require(!queue.onDevice(), CL_INVALID_COMMAND_QUEUE, "only kernels can use an on-device queue");
+    return queue;
+}
+
 /// What all clEnqueue functions have in common: the queue, the wait list, the event, and blocking.
 class Enqueue {
 public:
     Enqueue(cl_command_queue queue, cl_uint waitCount, const cl_event* waitList, cl_event* event,
             cl_bool blocking = CL_FALSE)
-        : queue_(as<Queue>(queue)), event_(event), blocking_(blocking != CL_FALSE) {
+        : queue_(asHostQueue(queue)), event_(event), blocking_(blocking != CL_FALSE) {
         if (waitCount != 0 || waitList)
             readWaitList(waitCount, waitList);
     }

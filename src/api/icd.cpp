@@ -51,6 +51,7 @@ void* extensionFunction(std::string_view name) {
         WEFT_FUNCTION(clGetPlatformInfo),
         {"clCreateCommandQueueWithPropertiesKHR", reinterpret_cast<void*>(clCreateCommandQueueWithProperties)},
         {"clCreateProgramWithILKHR", reinterpret_cast<void*>(clCreateProgramWithIL)},
+        {"clGetKernelSubGroupInfoKHR", reinterpret_cast<void*>(clGetKernelSubGroupInfo)},
         WEFT_FUNCTION(clGetKernelSuggestedLocalWorkSizeKHR),
         WEFT_FUNCTION(clSetKernelArgDevicePointerEXT),
         WEFT_FUNCTION(clHostMemAllocINTEL),

@@ -44,15 +44,31 @@ Memory& imageArgument(const Kernel& kernel, const ArgumentInfo& parameter, cl_me
     return image;
 }
 
+Memory& pipeArgument(const Kernel& kernel, cl_mem handle) {
+    auto& pipe = within<Memory>(kernel.context(), handle);
+    require(pipe.type() == CL_MEM_OBJECT_PIPE, CL_INVALID_MEM_OBJECT, "the memory object is not a pipe");
+    return pipe;
+}
+
+void checkQueueArgument(const Kernel& kernel, cl_command_queue handle) {
+    const auto& queue = as<Queue>(handle, CL_INVALID_DEVICE_QUEUE);
+    require(queue.onDevice() && &queue.context() == &kernel.context(), CL_INVALID_DEVICE_QUEUE,
+            "the queue is not an on-device queue of the kernel's context");
+}
+
 void assign(Kernel& kernel, cl_uint index, const ArgumentInfo& parameter, std::size_t bytes, const void* value) {
     switch (parameter.kind) {
     case ArgumentKind::Value:
+        if (parameter.isQueue)
+            checkQueueArgument(kernel, handleIn<cl_command_queue>(bytes, value));
         require(bytes == parameter.size, CL_INVALID_ARG_SIZE, "{} takes {} bytes, not {}", parameter.typeName,
                 parameter.size, bytes);
         requirePointer(value, "arg_value", CL_INVALID_ARG_VALUE);
         return kernel.setValue(index, value);
     case ArgumentKind::Buffer: {
         auto* const handle = handleIn<cl_mem>(bytes, value);
+        if (parameter.isPipe())
+            return kernel.setMemory(index, &pipeArgument(kernel, handle));
         return kernel.setMemory(index, handle ? &asBuffer(kernel.context(), handle) : nullptr);
     }
     case ArgumentKind::Image:
@@ -71,7 +87,7 @@ void assign(Kernel& kernel, cl_uint index, const ArgumentInfo& parameter, std::s
 /// The specifications differ on the code for an argument of the wrong kind.
 void setAddress(Kernel& kernel, cl_uint index, Address address, cl_int wrongKind) {
     const ArgumentInfo& parameter = parameterOf(kernel, index);
-    require(parameter.kind == ArgumentKind::Buffer, wrongKind,
+    require(parameter.kind == ArgumentKind::Buffer && !parameter.isPipe(), wrongKind,
             "argument {} ({}) of {} is not a global or constant pointer", index, parameter.name, kernel.info().name);
     kernel.setMemory(index, nullptr, address);
 }
@@ -138,6 +154,7 @@ void answerGroups(const Kernel& kernel, const Kernel::Entry& entry, const Reply&
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE: return reply.list(requiredLocalSize(*entry.info));
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return reply.as<size_t>(preferredGroupMultiple);
     case CL_KERNEL_LOCAL_MEM_SIZE: return reply.as<cl_ulong>(kernel.localBytes(entry));
+    case CL_KERNEL_SPILL_MEM_SIZE_INTEL:
     case CL_KERNEL_PRIVATE_MEM_SIZE: return reply.as<cl_ulong>(entry.info->privateBytes);
     case CL_KERNEL_GLOBAL_WORK_SIZE: fail(CL_INVALID_VALUE, "only a built-in kernel has a global size");
     default: reply.unknown();
@@ -157,7 +174,8 @@ std::array<size_t, 3> localSizeFor(const Kernel::Entry& entry, std::size_t subGr
 
 void answerSubGroups(const Kernel::Entry& entry, std::size_t inputBytes, const void* input, std::size_t capacity,
                      const Reply& reply) {
-    const std::size_t width = entry.device->backend().subGroupWidth();
+    const std::size_t required = entry.info->requiredSubGroupSize;
+    const std::size_t width = entry.info->subGroupSize(entry.device->backend().subGroupWidth());
     const auto product = [&](std::size_t mostSizes) {
         requirePointer(input, "input_value");
         const std::span sizes(static_cast<const size_t*>(input), inputBytes / sizeof(size_t));
@@ -166,7 +184,7 @@ void answerSubGroups(const Kernel::Entry& entry, std::size_t inputBytes, const v
         return std::accumulate(sizes.begin(), sizes.end(), std::size_t{1}, cappedProduct);
     };
     switch (reply.query()) {
-    case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE: return reply.as<size_t>(std::min(product(3), width));
+    case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE: return reply.as<size_t>(std::clamp(product(3), required, width));
     case CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE: return reply.as<size_t>(divideUp(product(3), width));
     case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT: {
         const auto size = localSizeFor(entry, product(1), width);
@@ -174,6 +192,7 @@ void answerSubGroups(const Kernel::Entry& entry, std::size_t inputBytes, const v
             std::span(size).first(capacity == 0 ? 3 : std::clamp<std::size_t>(capacity / sizeof(size_t), 1, 3)));
     }
     case CL_KERNEL_MAX_NUM_SUB_GROUPS: return reply.as<size_t>(divideUp(entry.device->info().maxGroupSize, width));
+    case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL: return reply.as<size_t>(required);
     case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: return reply.as<size_t>(0);
     default: reply.unknown();
     }

@@ -98,7 +98,7 @@ bool fitsItsAllocation(Context& context, const void* start, std::size_t bytes) {
 
 Memory& asBuffer(const Context& context, cl_mem handle) {
     auto& memory = within<Memory>(context, handle);
-    require(memory.isBuffer(), CL_INVALID_MEM_OBJECT, "an image was given for a buffer");
+    require(memory.isBuffer(), CL_INVALID_MEM_OBJECT, "an image or a pipe was given for a buffer");
     return memory;
 }
 

@@ -1,18 +1,37 @@
 #include "api/enqueue.hpp"
 #include "api/reply.hpp"
+#include "core/device_enqueue.hpp"
 #include "core/features.hpp"
 
 namespace weft::api {
 namespace {
 
-void checkQueueFlags(cl_command_queue_properties flags) {
-    constexpr cl_command_queue_properties onDevice = CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-    if ((flags & ~hostQueueFlags) == 0)
-        return;
-    const bool valid =
-        (flags & ~(hostQueueFlags | onDevice | CL_QUEUE_ON_DEVICE_DEFAULT)) == 0 && (flags & onDevice) == onDevice;
-    require(valid, CL_INVALID_VALUE, "{:#x} is not a valid set of queue properties", flags);
-    fail(CL_INVALID_QUEUE_PROPERTIES, "on-device queues are not supported");
+void checkHostQueueFlags(cl_command_queue_properties flags) {
+    require((flags & ~hostQueueFlags) == 0, CL_INVALID_VALUE, "{:#x} is not a valid set of queue properties", flags);
+}
+
+/// The value of a property in a list that has been checked.
+std::optional<cl_queue_properties> valueOf(std::span<const cl_queue_properties> list, cl_queue_properties name) {
+    for (std::size_t index = 0; index + 1 < list.size(); index += 2)
+        if (list[index] == name)
+            return list[index + 1];
+    return std::nullopt;
+}
+
+Ref<Queue> createDeviceQueue(Context& context, Device& device, cl_command_queue_properties flags,
+                             std::vector<cl_queue_properties> list) {
+    checkHostQueueFlags(flags & ~(CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT));
+    require(flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_INVALID_VALUE,
+            "an on-device queue must be out of order");
+    require(hasPipesAndDeviceQueues(device.info()), CL_INVALID_QUEUE_PROPERTIES, "{} has no on-device queues",
+            device.info().name);
+    require(!valueOf(list, CL_QUEUE_PRIORITY_KHR) && !valueOf(list, CL_QUEUE_THROTTLE_KHR), CL_INVALID_QUEUE_PROPERTIES,
+            "an on-device queue takes no hints");
+    const cl_queue_properties bytes = valueOf(list, CL_QUEUE_SIZE).value_or(0);
+    require(bytes <= deviceQueueBytes, CL_INVALID_VALUE, "CL_QUEUE_SIZE is {}, and the limit is {}", bytes,
+            deviceQueueBytes);
+    const auto queue = make<Queue>(context, device, flags, std::move(list));
+    return (flags & CL_QUEUE_ON_DEVICE_DEFAULT) ? context.setDefaultDeviceQueue(*queue, false) : queue;
 }
 
 /// `flags` come from the older entry point, and `properties` from the newer.
@@ -21,11 +40,9 @@ cl_command_queue createQueue(cl_context contextHandle, cl_device_id deviceHandle
     auto& context = as<Context>(contextHandle);
     auto& device = as<Device>(deviceHandle);
     require(context.has(device), CL_INVALID_DEVICE, "the device is not in the context");
-    bool sized = false;
     auto list = readProperties(properties, CL_INVALID_VALUE, [&](cl_queue_properties name, cl_queue_properties value) {
         if (name == CL_QUEUE_PROPERTIES)
             flags = value;
-        sized = sized || name == CL_QUEUE_SIZE;
         // Both hints have the same three levels, and neither changes how commands are scheduled.
         const bool hint = name == CL_QUEUE_PRIORITY_KHR || name == CL_QUEUE_THROTTLE_KHR;
         require(!hint || value == CL_QUEUE_PRIORITY_HIGH_KHR || value == CL_QUEUE_PRIORITY_MED_KHR ||
@@ -33,8 +50,10 @@ cl_command_queue createQueue(cl_context contextHandle, cl_device_id deviceHandle
                 CL_INVALID_VALUE, "the hint {:#x} is not high, medium or low", value);
         return name == CL_QUEUE_PROPERTIES || name == CL_QUEUE_SIZE || hint;
     });
-    checkQueueFlags(flags);
-    require(!sized, CL_INVALID_VALUE, "CL_QUEUE_SIZE is only for on-device queues");
+    if (properties && (flags & CL_QUEUE_ON_DEVICE))
+        return publish(createDeviceQueue(context, device, flags, std::move(list)));
+    checkHostQueueFlags(flags);
+    require(!valueOf(list, CL_QUEUE_SIZE), CL_INVALID_VALUE, "CL_QUEUE_SIZE is only for on-device queues");
     return publish(make<Queue>(context, device, flags, std::move(list)));
 }
 
@@ -45,8 +64,13 @@ void answer(const Queue& queue, const Reply& reply) {
     case CL_QUEUE_REFERENCE_COUNT: return reply.as<cl_uint>(queue.userReferences());
     case CL_QUEUE_PROPERTIES: return reply.as<cl_command_queue_properties>(queue.flags());
     case CL_QUEUE_PROPERTIES_ARRAY: return reply.list(queue.properties());
-    case CL_QUEUE_DEVICE_DEFAULT: return reply.as<cl_command_queue>(nullptr);
-    case CL_QUEUE_SIZE: fail(CL_INVALID_COMMAND_QUEUE, "only an on-device queue has a size");
+    case CL_QUEUE_DEVICE_DEFAULT: {
+        const Ref<Queue> found = queue.context().defaultDeviceQueue(queue.device());
+        return reply.as<cl_command_queue>(found ? found->handle() : nullptr);
+    }
+    case CL_QUEUE_SIZE:
+        require(queue.onDevice(), CL_INVALID_COMMAND_QUEUE, "only an on-device queue has a size");
+        return reply.as<cl_uint>(valueOf(queue.properties(), CL_QUEUE_SIZE).value_or(deviceQueueBytes));
     default: reply.unknown();
     }
 }
@@ -65,6 +89,20 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_devic
     return guard(context, status, [&] { return createQueue(context, device, 0, properties); });
 }
 
+cl_int clSetDefaultDeviceCommandQueue(cl_context contextHandle, cl_device_id deviceHandle, cl_command_queue handle) {
+    return guard(contextHandle, [&] {
+        auto& context = as<Context>(contextHandle);
+        const auto& device = as<Device>(deviceHandle);
+        require(context.has(device), CL_INVALID_DEVICE, "the device is not in the context");
+        require(hasPipesAndDeviceQueues(device.info()), CL_INVALID_OPERATION, "{} has no on-device queues",
+                device.info().name);
+        auto& queue = as<Queue>(handle);
+        require(queue.onDevice() && &queue.context() == &context && &queue.device() == &device,
+                CL_INVALID_COMMAND_QUEUE, "the queue is not an on-device queue of that context and device");
+        context.setDefaultDeviceQueue(queue, true);
+    });
+}
+
 cl_int clRetainCommandQueue(cl_command_queue handle) {
     return retain<Queue>(handle);
 }
@@ -81,8 +119,8 @@ cl_int clGetCommandQueueInfo(cl_command_queue handle, cl_command_queue_info quer
 cl_int clSetCommandQueueProperty(cl_command_queue handle, cl_command_queue_properties flags, cl_bool enable,
                                  cl_command_queue_properties* before) {
     return guard(handle, [&] {
-        auto& queue = as<Queue>(handle);
-        checkQueueFlags(flags);
+        Queue& queue = asHostQueue(handle);
+        checkHostQueueFlags(flags);
         if (before)
             *before = queue.flags();
         queue.setFlags(enable ? queue.flags() | flags : queue.flags() & ~flags);
@@ -90,13 +128,13 @@ cl_int clSetCommandQueueProperty(cl_command_queue handle, cl_command_queue_prope
 }
 
 cl_int clFlush(cl_command_queue handle) {
-    return guard(handle, [&] { as<Queue>(handle).flush(); });
+    return guard(handle, [&] { asHostQueue(handle).flush(); });
 }
 
 cl_int clFinish(cl_command_queue handle) {
     return guard(handle, [&] {
         // A callback may release the application's reference meanwhile.
-        const Ref<Queue> queue = &as<Queue>(handle);
+        const Ref<Queue> queue = &asHostQueue(handle);
         queue->finish();
         queue->reportFault();
     });

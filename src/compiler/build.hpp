@@ -14,6 +14,8 @@ struct Dialect {
     std::vector<std::string> features;
     /// Inline PTX and the -cl-nv-* options.
     bool nvidia = false;
+    /// The device's version of OpenCL, as __OPENCL_VERSION__ gives it.
+    unsigned version = 300;
 };
 
 /// A header given to clCompileProgram.

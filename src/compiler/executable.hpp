@@ -26,6 +26,13 @@ struct GlobalsLayout {
     std::uint64_t bytes = 0;
 };
 
+struct ProgramKernels {
+    /// Those that the application sees.
+    std::vector<KernelInfo> entries;
+    std::vector<KernelInfo> blocks;
+    std::vector<KernelInfo> constructors;
+};
+
 /// A complete program in neutral form. It is immutable, so any thread may use it.
 class Executable {
 public:
@@ -34,7 +41,11 @@ public:
     explicit Executable(std::string bitcode);
 
     [[nodiscard]] const std::string& bitcode() const { return bitcode_; }
-    [[nodiscard]] std::span<const KernelInfo> kernels() const { return kernels_; }
+    [[nodiscard]] std::span<const KernelInfo> kernels() const { return kernels_.entries; }
+    /// What kernels can enqueue. Their arguments are all local, and a block's literal follows its launch block.
+    [[nodiscard]] std::span<const KernelInfo> blocks() const { return kernels_.blocks; }
+    /// Those that construct C++'s program-scope objects: each must run once, in order, as one work-item.
+    [[nodiscard]] std::span<const KernelInfo> constructors() const { return kernels_.constructors; }
 
     /// The size of the allocation that holds the program-scope variables; zero if there are none.
     [[nodiscard]] std::size_t globalsBytes() const { return globals_.bytes; }
@@ -58,7 +69,7 @@ public:
 
 private:
     std::string bitcode_;
-    std::vector<KernelInfo> kernels_;
+    ProgramKernels kernels_;
     GlobalsLayout globals_;
 };
 

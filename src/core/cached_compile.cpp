@@ -12,7 +12,7 @@ namespace {
 std::string keyOf(std::string_view source, std::string_view options, std::span<const compiler::Header> headers,
                   const compiler::Dialect& dialect) {
     RecordWriter key;
-    key.add("source").add(source).add(options).add(dialect.nvidia).add(dialect.features.size());
+    key.add("source").add(source).add(options).add(dialect.nvidia).add(dialect.version).add(dialect.features.size());
     for (const std::string& feature : dialect.features)
         key.add(feature);
     for (const compiler::Header& header : headers)

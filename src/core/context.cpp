@@ -38,6 +38,22 @@ void Context::addQueue(Queue& queue) {
 void Context::removeQueue(Queue& queue) {
     const std::scoped_lock lock(queueMutex_);
     queues_.erase(&queue);
+    std::erase_if(defaultDeviceQueues_, [&](const auto& entry) { return entry.second == &queue; });
+}
+
+Ref<Queue> Context::defaultDeviceQueue(const Device& device) const {
+    const std::scoped_lock lock(queueMutex_);
+    const auto found = defaultDeviceQueues_.find(&device);
+    return found == defaultDeviceQueues_.end() ? nullptr : Ref<Queue>::unlessDying(found->second);
+}
+
+Ref<Queue> Context::setDefaultDeviceQueue(Queue& queue, bool replace) {
+    const std::scoped_lock lock(queueMutex_);
+    Queue*& present = defaultDeviceQueues_[&queue.device()];
+    if (Ref<Queue> earlier = present && !replace ? Ref<Queue>::unlessDying(present) : nullptr)
+        return earlier;
+    present = &queue;
+    return &queue;
 }
 
 std::vector<Ref<Queue>> Context::queues() const {

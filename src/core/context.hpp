@@ -36,6 +36,10 @@ public:
     void addQueue(Queue& queue);
     void removeQueue(Queue& queue);
     [[nodiscard]] std::vector<Ref<Queue>> queues() const;
+    /// Null if the device has none. Being the default does not keep a queue alive.
+    [[nodiscard]] Ref<Queue> defaultDeviceQueue(const Device& device) const;
+    /// Returns the default that results: without `replace`, an earlier one stays.
+    Ref<Queue> setDefaultDeviceQueue(Queue& queue, bool replace);
 
     AddressMap& addresses() { return addresses_; }
     DestructorCallbacks<cl_context>& destructorCallbacks() { return destructorCallbacks_; }
@@ -49,6 +53,7 @@ private:
     AddressMap addresses_;
     mutable std::mutex queueMutex_;
     std::unordered_set<Queue*> queues_;
+    std::map<const Device*, Queue*> defaultDeviceQueues_;
 };
 
 /// An object that belongs to a context, and keeps it alive.

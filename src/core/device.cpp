@@ -46,9 +46,10 @@ std::vector<cl_name_version> Device::extensions() const {
 compiler::Dialect Device::dialect() const {
     compiler::Dialect dialect;
     dialect.nvidia = info_.nvidiaDialect;
+    dialect.version = 300 + 10 * CL_VERSION_MINOR(apiVersion(info_));
     for (const cl_name_version& extension : extensions())
         dialect.features.emplace_back(extension.name);
-    for (const cl_name_version& feature : languageFeatures())
+    for (const cl_name_version& feature : languageFeatures(info_))
         dialect.features.emplace_back(feature.name);
     return dialect;
 }

@@ -15,6 +15,7 @@ namespace weft::core {
 /// An executable on one device, with the state that all its kernel objects and launches share. Thread-safe.
 class DeviceProgram final : public Counted {
 public:
+    /// Throws CL_BUILD_PROGRAM_FAILURE if a kernel needs what the device lacks.
     DeviceProgram(Device& device, std::shared_ptr<const compiler::Executable> executable);
 
     [[nodiscard]] const compiler::Executable& executable() const { return *executable_; }
@@ -27,6 +28,7 @@ public:
 
 private:
     Address placeGlobals();
+    void construct(const compiler::KernelInfo& constructor, Address globals);
 
     Ref<Device> device_;
     std::shared_ptr<const compiler::Executable> executable_;
@@ -35,6 +37,7 @@ private:
 
     std::mutex mutex_;
     std::unordered_map<const compiler::KernelInfo*, Variants> variants_;
+    std::mutex globalsMutex_;
     Allocation globals_;
 };
 

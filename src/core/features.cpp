@@ -1,19 +1,40 @@
 #include "core/features.hpp"
 
 #include "compiler/spirv.hpp"
+#include "core/device.hpp"
 
 namespace weft::core {
 namespace {
 
 constexpr cl_version version1 = CL_MAKE_VERSION(1, 0, 0);
 constexpr cl_version version3 = CL_MAKE_VERSION(3, 0, 0);
+constexpr cl_version version31 = CL_MAKE_VERSION(3, 1, 0);
+
+/// Whether the translator reads more than SPIR-V 1.0 to 1.3. Older ones abort on the newer extensions too.
+bool translatorIsRecent() {
+    return compiler::spirvTranslator().versions > 4;
+}
 
 } // namespace
+
+cl_version apiVersion(const DeviceInfo& device) {
+    return device.spirv && translatorIsRecent() ? version31 : version3;
+}
+
+bool hasPipesAndDeviceQueues(const DeviceInfo& device) {
+    return device.type == CL_DEVICE_TYPE_CPU;
+}
 
 std::span<const cl_name_version> commonExtensions() {
     static constexpr cl_name_version extensions[] = {
         {CL_MAKE_VERSION(1, 0, 2), "cl_ext_buffer_device_address"},
+        {version1, "cl_ext_cxx_for_opencl"},
         {version1, "cl_ext_float_atomics"},
+        {version1, "cl_intel_required_subgroup_size"},
+        {version1, "cl_intel_subgroups"},
+        {version1, "cl_intel_subgroups_char"},
+        {version1, "cl_intel_subgroups_long"},
+        {version1, "cl_intel_subgroups_short"},
         {version1, "cl_khr_3d_image_writes"},
         {version1, "cl_khr_byte_addressable_store"},
         {CL_MAKE_VERSION(0, 9, 8), "cl_khr_command_buffer"},
@@ -31,6 +52,7 @@ std::span<const cl_name_version> commonExtensions() {
         {version1, "cl_khr_int64_base_atomics"},
         {version1, "cl_khr_int64_extended_atomics"},
         {CL_MAKE_VERSION(2, 0, 0), "cl_khr_integer_dot_product"},
+        {version1, "cl_khr_kernel_clock"},
         {version1, "cl_khr_local_int32_base_atomics"},
         {version1, "cl_khr_local_int32_extended_atomics"},
         {version1, "cl_khr_priority_hints"},
@@ -50,8 +72,8 @@ std::span<const cl_name_version> commonExtensions() {
     return extensions;
 }
 
-std::span<const cl_name_version> languageFeatures() {
-    static constexpr cl_name_version features[] = {
+std::vector<cl_name_version> languageFeatures(const DeviceInfo& device) {
+    std::vector<cl_name_version> features = {
         {version3, "__opencl_c_3d_image_writes"},
         {version3, "__opencl_c_atomic_order_acq_rel"},
         {version3, "__opencl_c_atomic_order_seq_cst"},
@@ -71,21 +93,27 @@ std::span<const cl_name_version> languageFeatures() {
         {version3, "__opencl_c_int64"},
         {version3, "__opencl_c_integer_dot_product_input_4x8bit"},
         {version3, "__opencl_c_integer_dot_product_input_4x8bit_packed"},
+        {version3, "__opencl_c_kernel_clock_scope_device"},
+        {version3, "__opencl_c_kernel_clock_scope_sub_group"},
+        {version3, "__opencl_c_kernel_clock_scope_work_group"},
         {version3, "__opencl_c_program_scope_global_variables"},
         {version3, "__opencl_c_read_write_images"},
         {version3, "__opencl_c_subgroups"},
         {version3, "__opencl_c_work_group_collective_functions"},
     };
+    if (hasPipesAndDeviceQueues(device))
+        features.insert(features.end(), {{version3, "__opencl_c_device_enqueue"}, {version3, "__opencl_c_pipes"}});
     return features;
 }
 
-std::span<const cl_name_version> languageVersions() {
-    static constexpr cl_name_version versions[] = {
-        {version1, "OpenCL C"},
-        {CL_MAKE_VERSION(1, 1, 0), "OpenCL C"},
-        {CL_MAKE_VERSION(1, 2, 0), "OpenCL C"},
-        {version3, "OpenCL C"},
-    };
+std::vector<cl_name_version> languageVersions(const DeviceInfo& device) {
+    std::vector<cl_name_version> versions = {
+        {version1, "OpenCL C"}, {CL_MAKE_VERSION(1, 1, 0), "OpenCL C"}, {CL_MAKE_VERSION(1, 2, 0), "OpenCL C"}};
+    if (hasPipesAndDeviceQueues(device))
+        versions.push_back({CL_MAKE_VERSION(2, 0, 0), "OpenCL C"});
+    versions.push_back({version3, "OpenCL C"});
+    if (apiVersion(device) == version31)
+        versions.push_back({version31, "OpenCL C"});
     return versions;
 }
 
@@ -102,11 +130,14 @@ std::span<const cl_name_version> spirvExtensions() {
         {version1, "cl_khr_il_program"},
         {version1, "cl_khr_spirv_linkonce_odr"},
         {version1, "cl_khr_spirv_no_integer_wrap_decoration"},
+        // Only with a recent translator:
+        {version1, "cl_intel_spirv_subgroups"},
         {version1, "cl_khr_expect_assume"},
+        {version1, "cl_khr_spirv_queries"},
     };
-    // The last one needs a translator that reads more than SPIR-V 1.0 to 1.3: release 15 aborts on its instructions.
-    const auto versions = compiler::spirvTranslator().versions;
-    return std::span(extensions).first(versions == 0 ? 0 : std::size(extensions) - (versions > 4 ? 0 : 1));
+    if (translatorIsRecent())
+        return extensions;
+    return std::span(extensions).first(compiler::spirvTranslator().versions == 0 ? 0 : 3);
 }
 
 } // namespace weft::core

@@ -9,10 +9,16 @@
 
 namespace weft::core {
 
+struct DeviceInfo;
+
+/// 3.1 where the device takes SPIR-V 1.4, which that requires, and otherwise 3.0.
+cl_version apiVersion(const DeviceInfo& device);
+bool hasPipesAndDeviceQueues(const DeviceInfo& device);
+
 std::span<const cl_name_version> commonExtensions();
 /// The optional features of OpenCL C 3.0.
-std::span<const cl_name_version> languageFeatures();
-std::span<const cl_name_version> languageVersions();
+std::vector<cl_name_version> languageFeatures(const DeviceInfo& device);
+std::vector<cl_name_version> languageVersions(const DeviceInfo& device);
 /// Both are empty unless a SPIR-V translator is installed.
 std::vector<cl_name_version> spirvVersions();
 std::span<const cl_name_version> spirvExtensions();

@@ -73,6 +73,8 @@ LaunchAction::LaunchAction(Device& device, const Kernel& kernel, const Range& ra
             device.info().localBytes);
     if (entry.info->usesPrintf)
         printf_.emplace(device);
+    if (entry.info->enqueuerOffset != 0)
+        parent_ = std::make_unique<ParentKernel>(device, kernel);
     const Address globals = program_->globals();
 
     forEachPart(range, device.info(), [&](const WeftLaunch& geometry) {
@@ -165,6 +167,8 @@ void LaunchAction::issue(Stream& stream) {
 }
 
 void LaunchAction::issueParts(Stream& stream) {
+    if (parent_)
+        return parent_->run(stream, parts_);
     for (const compiler::Launch& part : parts_) {
         // Better code may have been built since the launch was enqueued.
         const Variants::Choice choice = variants_->select(part);
@@ -178,7 +182,7 @@ void LaunchAction::issueParts(Stream& stream) {
 }
 
 Steadiness LaunchAction::transcribe(std::vector<Operation>& operations) const {
-    if (printf_)
+    if (printf_ || parent_)
         return Steadiness::Never;
     Steadiness worst = Steadiness::Settled;
     for (const compiler::Launch& part : parts_) {

@@ -2,6 +2,7 @@
 
 #include "compiler/check/abi.hpp"
 #include "core/action.hpp"
+#include "core/device_enqueue.hpp"
 #include "core/kernel.hpp"
 #include "core/printf_buffer.hpp"
 #include "core/range.hpp"
@@ -53,6 +54,8 @@ private:
     std::string_view name_;
     std::optional<PrintfBuffer> printf_;
     std::unique_ptr<compiler::check::Record> check_;
+    /// Only for a kernel that may enqueue others.
+    std::unique_ptr<const ParentKernel> parent_;
 
     /// A usual launch needs no allocation but the command's own.
     SmallVector<Use, 6> uses_;

@@ -43,13 +43,13 @@ Build assemble(Device& device, compiler::Built built, cl_program_binary_type typ
         try {
             if (!shared || shared->bitcode() != built.bitcode)
                 shared = std::make_shared<const compiler::Executable>(built.bitcode);
+            build.executable = make<DeviceProgram>(device, shared);
         } catch (const Error& error) {
             if (error.code() != CL_BUILD_PROGRAM_FAILURE)
                 throw;
             build.log += error.what();
             return build;
         }
-        build.executable = make<DeviceProgram>(device, shared);
     }
     build.status = CL_BUILD_SUCCESS;
     build.binary = {type, std::move(built.bitcode)};

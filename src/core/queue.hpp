@@ -22,6 +22,8 @@ public:
 
     [[nodiscard]] Device& device() const { return *device_; }
     [[nodiscard]] cl_command_queue_properties flags() const { return flags_; }
+    /// Such a queue is only a name for kernels to pass around: see device_enqueue.hpp.
+    [[nodiscard]] bool onDevice() const { return (flags_ & CL_QUEUE_ON_DEVICE) != 0; }
     [[nodiscard]] bool profiling() const { return (flags_ & CL_QUEUE_PROFILING_ENABLE) != 0; }
     [[nodiscard]] std::span<const cl_queue_properties> properties() const { return properties_; }
     /// No other thread may use the queue meanwhile.

@@ -2,6 +2,8 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/Basic/TargetInfo.h>
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <llvm/ADT/StringSet.h>
 
@@ -20,9 +22,18 @@ constexpr char functionsText[] = {
 
 constexpr llvm::StringRef functions(functionsText, sizeof functionsText);
 
-class DropNoInline : public clang::MultiplexConsumer {
+class Adapter : public clang::MultiplexConsumer {
 public:
     using MultiplexConsumer::MultiplexConsumer;
+
+    /// The generator picks its target's rules here, once. SPIR's differ from the default ones in giving the opaque
+    /// types LLVM's target extension types, on which CLK_NULL_EVENT and any comparison crash Clang.
+    void Initialize(clang::ASTContext& program) override {
+        auto& triple = const_cast<llvm::Triple&>(program.getTargetInfo().getTriple()); // NOLINT(*-const-cast)
+        const llvm::Triple spir = std::exchange(triple, llvm::Triple("unknown-unknown-unknown"));
+        MultiplexConsumer::Initialize(program);
+        triple = spir;
+    }
 
     void HandleTranslationUnit(clang::ASTContext& program) override {
         for (clang::Decl* declaration : program.getTranslationUnitDecl()->decls())
@@ -31,28 +42,60 @@ public:
     }
 };
 
-} // namespace
-
-std::unique_ptr<clang::ASTConsumer> withoutNoInline(std::unique_ptr<clang::ASTConsumer> generator) {
-    return std::make_unique<DropNoInline>(std::move(generator));
-}
-
-std::string baseHeader() {
-    return "#pragma clang system_header\n" + std::string(baseText, sizeof baseText);
-}
-
-std::string fullHeader() {
-    // It includes the base header by name, which is then this very file, and guarded.
-    return baseHeader() + functions.str();
+std::string intelSubGroups() {
+    const llvm::StringRef section = functions.slice(functions.find("#if defined(cl_intel_subgroups)\n"),
+                                                    functions.find("#if defined(cl_intel_subgroup_local_block_io)"));
+    // Before OpenCL C 2.0 nothing defines the macro that guards the functions on images.
+    return R"(
+#define __ovld __attribute__((overloadable))
+#define __conv __attribute__((convergent))
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#pragma push_macro("__opencl_c_images")
+#define __opencl_c_images 1
+)" + section.str() +
+           R"(
+#pragma pop_macro("__opencl_c_images")
+#pragma OPENCL EXTENSION cl_khr_fp16 : disable
+#undef __ovld
+#undef __conv
+)";
 }
 
 bool overloadsBuiltin(const clang::ASTContext& program) {
     llvm::StringSet<> seen;
     return llvm::any_of(program.getTranslationUnitDecl()->decls(), [&](const clang::Decl* declaration) {
-        const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
-        return function != nullptr && !function->isImplicit() && function->hasAttr<clang::OverloadableAttr>() &&
+        const clang::FunctionDecl* function = declaration->getAsFunction();
+        return function != nullptr && !function->isImplicit() && function->getIdentifier() != nullptr &&
+               !program.getSourceManager().isInSystemHeader(function->getLocation()) &&
+               (program.getLangOpts().CPlusPlus || function->hasAttr<clang::OverloadableAttr>()) &&
                seen.insert(function->getName()).second && functions.contains((" " + function->getName() + "(").str());
     });
+}
+
+} // namespace
+
+std::unique_ptr<clang::ASTConsumer> adaptGenerator(std::unique_ptr<clang::ASTConsumer> generator) {
+    return std::make_unique<Adapter>(std::move(generator));
+}
+
+std::string headerFor(Declared declared) {
+    std::string text = "#pragma clang system_header\n" + std::string(baseText, sizeof baseText);
+    // It includes the base header by name, which is then this very file, and guarded.
+    if (declared == Declared::All)
+        text += functions;
+    if (declared >= Declared::IntelSubGroups)
+        text += intelSubGroups();
+    return text;
+}
+
+Declared neededBy(const clang::ASTContext& program) {
+    if (overloadsBuiltin(program))
+        return Declared::All;
+    const bool intel = llvm::any_of(program.Idents, [](const auto& identifier) {
+        return identifier.getKey().starts_with("intel_sub_group_") &&
+               !identifier.getKey().starts_with("intel_sub_group_avc_");
+    });
+    return intel ? Declared::IntelSubGroups : Declared::OnDemand;
 }
 
 } // namespace weft::compiler

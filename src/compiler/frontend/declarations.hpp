@@ -1,6 +1,7 @@
 // Declarations: those of the built-in types, macros and functions, and the program's own.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 
@@ -11,18 +12,21 @@ class ASTContext;
 
 namespace weft::compiler {
 
-/// The text of Clang's opencl-c-base.h: types and macros. Clang declares functions on demand, which is quick.
-std::string baseHeader();
+/// How much of Clang's OpenCL headers a program needs.
+enum class Declared : std::uint8_t {
+    OnDemand,       ///< Types and macros. Clang declares functions as they are met, which is quick.
+    IntelSubGroups, ///< Those, and the functions of cl_intel_subgroups, which it cannot declare that way.
+    All,            ///< Every function, which takes a hundred times as long to parse.
+};
 
-/// The same, followed by opencl-c.h, which declares every function and takes a hundred times as long to parse.
-std::string fullHeader();
+std::string headerFor(Declared declared);
 
-/// Whether the program adds an overload to a built-in function. That hides the ones that Clang would declare on demand,
-/// so such a program needs the full header.
-bool overloadsBuiltin(const clang::ASTContext& program);
+/// What a program that has been parsed turns out to need. One that adds an overload to a built-in function hides
+/// those that Clang would declare on demand.
+Declared neededBy(const clang::ASTContext& program);
 
 /// Hands the program to `generator` without its noinline attributes, under which Clang would not emit the body of an
-/// `inline` function.
-std::unique_ptr<clang::ASTConsumer> withoutNoInline(std::unique_ptr<clang::ASTConsumer> generator);
+/// `inline` function, and has it emit images, events and the other opaque types as pointers.
+std::unique_ptr<clang::ASTConsumer> adaptGenerator(std::unique_ptr<clang::ASTConsumer> generator);
 
 } // namespace weft::compiler

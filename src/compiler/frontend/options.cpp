@@ -2,6 +2,8 @@
 
 #include "support/error.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cctype>
@@ -11,7 +13,8 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::array standards{"CL1.0"sv, "CL1.1"sv, "CL1.2"sv, "CL2.0"sv, "CL3.0"sv};
+constexpr std::array standards{"CL1.0"sv, "CL1.1"sv, "CL1.2"sv,    "CL2.0"sv,    "CL3.0"sv,
+                               "CL3.1"sv, "CLC++"sv, "CLC++1.0"sv, "CLC++2021"sv};
 
 /// Valid when linking too, where they only permit what Weft then leaves undone.
 constexpr std::array relaxedMathOptions{"-cl-no-signed-zeros"sv, "-cl-unsafe-math-optimizations"sv,
@@ -66,10 +69,9 @@ std::vector<std::string> splitWords(std::string_view text, cl_int errorCode) {
 
 std::string parseStandard(std::string_view word) {
     std::string name(word.substr(word.find('=') + 1));
-    if (name.starts_with("cl"))
-        name.replace(0, 2, "CL");
-    require(among(standards, name), CL_INVALID_COMPILER_OPTIONS,
-            "'{}' names no version of OpenCL C: use CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0", word);
+    std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
+    require(among(standards, name), CL_INVALID_COMPILER_OPTIONS, "'{}' names no language: use one of {}", word,
+            fmt::format("{}", fmt::join(standards, ", ")));
     return name;
 }
 

@@ -6,7 +6,7 @@ namespace weft::compiler {
 
 /// What an application's compile options ask for.
 struct CompileOptions {
-    /// The version of OpenCL C, such as "CL1.2".
+    /// The language, such as "CL1.2" or "CLC++2021". The names sort by age.
     std::string standard = "CL1.2";
     /// Macros, include paths, warnings and math options, in order, as Clang's front end spells them.
     std::vector<std::string> clangArguments;

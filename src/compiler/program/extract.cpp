@@ -3,6 +3,8 @@
 #include "compiler/executable.hpp"
 #include "compiler/library.hpp"
 #include "compiler/program/bitcode.hpp"
+#include "compiler/program/blocks.hpp"
+#include "compiler/program/calls.hpp"
 #include "compiler/program/opaque_types.hpp"
 #include "compiler/program/printf.hpp"
 #include "compiler/program/variables.hpp"
@@ -104,11 +106,20 @@ void addEntryPoint(Function& body, const KernelInfo& kernel) {
     entry->addFnAttrs(AttrBuilder(context, body.getAttributes().getFnAttrs()));
     IRBuilder<> builder(BasicBlock::Create(context, "", entry));
     SmallVector<Value*> arguments;
-    for (const auto& [parameter, info] : zip(body.args(), kernel.arguments))
+    if (body.arg_size() > kernel.arguments.size()) // A block's literal.
+        arguments.push_back(
+            builder.CreateAddrSpaceCast(launchAddress(builder, kernel.blockBytes), body.getArg(0)->getType()));
+    for (const auto& [parameter, info] : zip(drop_begin(body.args(), arguments.size()), kernel.arguments))
         arguments.push_back(loadArgument(builder, parameter, info));
     builder.CreateCall(&body, arguments)->setAttributes(body.getAttributes().removeFnAttributes(context));
     builder.CreateRetVoid();
     body.setLinkage(GlobalValue::InternalLinkage);
+}
+
+/// Under the attribute, even a group that is smaller than a sub-group reports the size that was required.
+void bindSubGroupSize(Module& module, unsigned size) {
+    for (const char* name : {"__weft_sub_group_width", "_Z22get_max_sub_group_sizev"})
+        replaceCalls(module.getFunction(name), [&](CallInst& call) { return ConstantInt::get(call.getType(), size); });
 }
 
 void useCCallingConvention(Module& module) {
@@ -133,6 +144,7 @@ std::unique_ptr<Module> Executable::extract(const KernelInfo& kernel, LLVMContex
         const LocalLayout locals = layOutLocals(reached);
         Placements globals = placedGlobals(*module, globals_);
         std::erase_if(globals, [&](const auto& placed) { return !reached.contains(placed.first); });
+        numberBlocks(*module, kernels_.blocks);
         function.setName(bodyName);
 
         keepOnly(*module, reached);
@@ -140,6 +152,9 @@ std::unique_ptr<Module> Executable::extract(const KernelInfo& kernel, LLVMContex
         prepareUserCode(*module);
         lowerPrintf(*module);
         linkBuiltins(*module);
+        if (kernel.requiredSubGroupSize != 0)
+            bindSubGroupSize(*module, kernel.requiredSubGroupSize);
+        lowerEnqueuer(*module, kernel);
         lowerLocals(*module, locals);
         lowerGlobals(globals);
         lowerOpaqueTypes(*module);

@@ -1,8 +1,9 @@
 #include "compiler/program/reflection.hpp"
 
-#include "builtins/abi.h"
+#include "builtins/enqueue/abi.h"
 #include "compiler/library.hpp"
 #include "compiler/program/bitcode.hpp"
+#include "compiler/program/blocks.hpp"
 #include "compiler/program/opaque_types.hpp"
 #include "compiler/program/reach.hpp"
 #include "compiler/program/variables.hpp"
@@ -13,6 +14,8 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/Constants.h>
+
+#include <map>
 
 namespace weft::compiler {
 namespace {
@@ -36,6 +39,7 @@ cl_kernel_arg_type_qualifier typeQualifier(const Argument& argument) {
                          .Case("const", CL_KERNEL_ARG_TYPE_CONST)
                          .Case("restrict", CL_KERNEL_ARG_TYPE_RESTRICT)
                          .Case("volatile", CL_KERNEL_ARG_TYPE_VOLATILE)
+                         .Case("pipe", CL_KERNEL_ARG_TYPE_PIPE)
                          .Default(0);
     return qualifier;
 }
@@ -52,14 +56,15 @@ cl_mem_object_type imageTypeOf(StringRef type) {
         .Default(0);
 }
 
-void describeImage(StringRef access, ArgumentInfo& info) {
-    info.kind = ArgumentKind::Image;
+/// For an image or a pipe.
+void describeAccess(StringRef access, ArgumentInfo& info) {
+    info.kind = info.isPipe() ? ArgumentKind::Buffer : ArgumentKind::Image;
     info.addressQualifier = CL_KERNEL_ARG_ADDRESS_GLOBAL;
     info.accessQualifier = StringSwitch<cl_kernel_arg_access_qualifier>(access)
                                .Case("write_only", CL_KERNEL_ARG_ACCESS_WRITE_ONLY)
                                .Case("read_write", CL_KERNEL_ARG_ACCESS_READ_WRITE)
                                .Default(CL_KERNEL_ARG_ACCESS_READ_ONLY);
-    info.written = info.accessQualifier != CL_KERNEL_ARG_ACCESS_READ_ONLY;
+    info.written = info.isPipe() || info.accessQualifier != CL_KERNEL_ARG_ACCESS_READ_ONLY;
 }
 
 void describePointer(unsigned space, bool written, ArgumentInfo& info) {
@@ -83,14 +88,11 @@ ArgumentInfo describeArgument(const Argument& argument, bool written) {
     const Type* type = argument.getType();
     // Only the name tells: in translated SPIR-V all these types are pointers.
     const StringRef baseType = argumentText(argument, "kernel_arg_base_type");
-    const bool needsDeviceFeature =
-        baseType == "queue_t" || argumentText(argument, "kernel_arg_type_qual").contains("pipe");
-    require(!needsDeviceFeature, CL_BUILD_PROGRAM_FAILURE,
-            "error: argument '{}' of '{}' needs pipes or device-side enqueue, which this device lacks", info.name,
-            argument.getParent()->getName().str());
     info.imageType = imageTypeOf(baseType);
-    if (info.imageType != 0)
-        describeImage(argumentText(argument, "kernel_arg_access_qual"), info);
+    if (info.imageType != 0 || info.isPipe())
+        describeAccess(argumentText(argument, "kernel_arg_access_qual"), info);
+    else if (is_contained({"queue_t", "opencl.queue_t", "spirv.Queue"}, baseType))
+        info.isQueue = true;
     else if (baseType == "sampler_t")
         info.kind = ArgumentKind::Sampler;
     else if (type->isPointerTy() && !argument.hasByValAttr())
@@ -114,7 +116,7 @@ std::pair<std::uint64_t, Align> sizeAndAlignment(const Argument& argument, Argum
 
 void describeArguments(const Function& kernel, const DenseSet<const Value*>& written, KernelInfo& info) {
     std::uint64_t end = sizeof(WeftLaunch);
-    for (const Argument& argument : kernel.args()) {
+    for (const Argument& argument : drop_begin(kernel.args(), isBlockKernel(kernel) ? 1 : 0)) {
         ArgumentInfo& described = info.arguments.emplace_back(describeArgument(argument, written.contains(&argument)));
         const auto [size, alignment] = sizeAndAlignment(argument, described.kind);
         described.offset = alignTo(end, alignment);
@@ -161,7 +163,15 @@ void describeAttributes(const Function& kernel, KernelInfo& info) {
         size.resize(3, 1);
         info.requiredLocalSize = {size[0], size[1], size[2]};
     }
-    info.requiresUniformGroups = kernel.getFnAttribute("uniform-work-group-size").getValueAsBool();
+    if (const MDNode* node = kernel.getMetadata("intel_reqd_sub_group_size")) {
+        info.requiredSubGroupSize = numbers(*node).at(0);
+        require(is_contained(subGroupSizes, info.requiredSubGroupSize), CL_BUILD_PROGRAM_FAILURE,
+                "error: kernel '{}' requires sub-groups of {}, and the sizes are {}", info.name,
+                info.requiredSubGroupSize, fmt::format("{}", fmt::join(subGroupSizes, ", ")));
+    }
+    // A block may be enqueued by a program that wants uniform groups, so the size chosen for it always divides.
+    info.requiresUniformGroups =
+        isBlockKernel(kernel) || kernel.getFnAttribute("uniform-work-group-size").getValueAsBool();
 }
 
 bool builtinObservesGroups(StringRef name) {
@@ -190,22 +200,62 @@ void describeUses(const Reach& reach, KernelInfo& info) {
     info.observesGroups |= info.localBytes != 0 || reach.hasAssembly;
 }
 
+/// A block's literal will follow, as aligned as the launch block itself.
+void endLaunchBlock(bool enqueues, bool isBlock, KernelInfo& info) {
+    if (enqueues)
+        info.enqueuerOffset = std::exchange(info.blockBytes, info.blockBytes + sizeof(WeftEnqueuer));
+    if (isBlock)
+        info.blockBytes = alignTo(info.blockBytes, maxArgumentAlignment);
+}
+
+bool enqueues(const Reach& reach) {
+    return any_of(reach.globals, [](const GlobalValue* global) {
+        return global->isDeclaration() && needsEnqueuer(sourceName(cast<Function>(*global)));
+    });
+}
+
+/// In the order that they must run.
+std::vector<Function*> constructorsOf(Module& module) {
+    std::multimap<std::uint64_t, Function*> ranked;
+    if (const GlobalVariable* list = module.getNamedGlobal("llvm.global_ctors"); list && list->hasInitializer())
+        for (const Value* entry : list->getInitializer()->operand_values())
+            if (const auto* fields = dyn_cast<ConstantStruct>(entry))
+                if (auto* function = dyn_cast<Function>(fields->getOperand(1)); function && !function->isDeclaration())
+                    ranked.emplace(fields->getOperand(0)->getUniqueInteger().getZExtValue(), function);
+    return {make_second_range(ranked).begin(), make_second_range(ranked).end()};
+}
+
 } // namespace
 
-std::vector<KernelInfo> describeKernels(Module& module) {
+ProgramKernels describeKernels(Module& module) {
     const DenseSet<const Value*> written = writtenPointers(module);
-    ReachAnalysis reach;
-    std::vector<KernelInfo> kernels;
-    for (Function& function : module) {
-        if (function.getCallingConv() != CallingConv::SPIR_KERNEL || function.isDeclaration())
-            continue;
-        KernelInfo& info = kernels.emplace_back();
+    ReachAnalysis analysis;
+    const std::vector<Function*> constructors = constructorsOf(module);
+    const auto describe = [&](Function& function) {
+        KernelInfo info;
+        info.hidden = isBlockKernel(function) || is_contained(constructors, &function);
         info.name = function.getName();
         info.observesGroups = false;
         describeArguments(function, written, info);
         describeAttributes(function, info);
-        describeUses(reach.of(function), info);
-    }
+        const Reach reach = analysis.of(function);
+        describeUses(reach, info);
+        endLaunchBlock(enqueues(reach), isBlockKernel(function), info);
+        return info;
+    };
+
+    ProgramKernels kernels;
+    for (Function* constructor : constructors)
+        require(kernels.constructors.emplace_back(describe(*constructor)).blockBytes == sizeof(WeftLaunch),
+                CL_BUILD_PROGRAM_FAILURE, "error: a program-scope object's constructor cannot enqueue");
+    for (Function& function : module)
+        if (function.getCallingConv() == CallingConv::SPIR_KERNEL && !function.isDeclaration() &&
+            !is_contained(constructors, &function))
+            (isBlockKernel(function) ? kernels.blocks : kernels.entries).push_back(describe(function));
+    // Children print into their ancestor's buffer.
+    if (any_of(kernels.blocks, std::mem_fn(&KernelInfo::usesPrintf)))
+        for (KernelInfo& kernel : kernels.entries)
+            kernel.usesPrintf |= kernel.enqueuerOffset != 0;
     return kernels;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/kernel_info.hpp"
+#include "compiler/executable.hpp"
 
 namespace llvm {
 class Module;
@@ -10,6 +10,6 @@ namespace weft::compiler {
 
 /// Describes every kernel, in the order of the module. Throws CL_BUILD_PROGRAM_FAILURE if one uses a function or
 /// variable that nothing defines, or recurses.
-std::vector<KernelInfo> describeKernels(llvm::Module& module);
+ProgramKernels describeKernels(llvm::Module& module);
 
 } // namespace weft::compiler

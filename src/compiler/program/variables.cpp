@@ -2,6 +2,7 @@
 
 #include "builtins/abi.h"
 #include "compiler/program/bitcode.hpp"
+#include "compiler/program/calls.hpp"
 #include "support/error.hpp"
 
 #include <llvm/IR/ReplaceConstant.h>
@@ -30,8 +31,9 @@ std::uint64_t append(const GlobalVariable& variable, std::uint64_t& end) {
 
 bool needsScratch(const GlobalValue* global) {
     const auto* function = dyn_cast<Function>(global);
-    return function != nullptr && function->isDeclaration() && sourceName(*function).starts_with("work_group_") &&
-           sourceName(*function) != "work_group_barrier";
+    const StringRef name = function != nullptr && function->isDeclaration() ? sourceName(*function) : "";
+    return (name.starts_with("work_group_") && name != "work_group_barrier") ||
+           name.starts_with("__work_group_reserve_");
 }
 
 Value* callPrimitive(IRBuilder<>& builder, StringRef name, unsigned resultSpace) {
@@ -188,15 +190,10 @@ void lowerLocals(Module& module, const LocalLayout& layout) {
         return localAddress(builder, builder.getInt64(offset));
     };
     replaceVariables(layout.variables, addressAt);
-    if (Function* scratch = module.getFunction("__weft_group_scratch")) {
-        for (User* user : make_early_inc_range(scratch->users())) {
-            auto* call = cast<CallInst>(user);
-            IRBuilder<> builder(call);
-            call->replaceAllUsesWith(addressAt(builder, layout.scratch));
-            call->eraseFromParent();
-        }
-        scratch->eraseFromParent();
-    }
+    replaceCalls(module.getFunction("__weft_group_scratch"), [&](CallInst& call) {
+        IRBuilder<> builder(&call);
+        return addressAt(builder, layout.scratch);
+    });
 }
 
 void lowerGlobals(const Placements& variables) {

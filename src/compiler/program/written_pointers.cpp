@@ -15,8 +15,8 @@ bool builtinOnlyReads(const Function& builtin, unsigned argument) {
     const StringRef name = sourceName(builtin);
     if (name.starts_with("async_work_group_"))
         return argument == 1;
-    return name.starts_with("vload") || name == "prefetch" || name == "printf" ||
-           builtin.hasParamAttribute(argument, Attribute::ReadOnly);
+    return name.starts_with("vload") || name.starts_with("intel_sub_group_block_read") || name == "prefetch" ||
+           name == "printf" || builtin.hasParamAttribute(argument, Attribute::ReadOnly);
 }
 
 bool derivesPointer(const Value& value) {

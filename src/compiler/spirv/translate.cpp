@@ -1,8 +1,10 @@
 // From SPIR-V to the form that the OpenCL C front end gives.
 #include "compiler/frontend/options.hpp"
 #include "compiler/program/bitcode.hpp"
+#include "compiler/program/calls.hpp"
 #include "compiler/program/reach.hpp"
 #include "compiler/spirv.hpp"
+#include "compiler/spirv/leftovers.hpp"
 #include "compiler/spirv/translator.hpp"
 #include "support/error.hpp"
 
@@ -12,11 +14,25 @@
 
 #include <cstring>
 #include <spirv-tools/libspirv.hpp>
+#include <spirv/unified1/spirv.hpp11>
 
 namespace weft::compiler {
 namespace {
 
 using namespace llvm;
+
+/// Debian 12's validator predates the clock with a work-group's scope, so it is shown an OpUndef for each reading.
+void hideClocks(std::vector<std::uint32_t>& words) {
+    const auto opening = [](std::uint32_t count, spv::Op opcode) {
+        return count << 16 | static_cast<std::uint32_t>(opcode);
+    };
+    for (std::size_t at = spirvHeaderWords; at < words.size(); at += words[at] >> 16) {
+        if (words[at] == opening(4, spv::Op::OpReadClockKHR)) {
+            words[at] = opening(3, spv::Op::OpUndef);
+            words[at + 3] = opening(1, spv::Op::OpNop);
+        }
+    }
+}
 
 void validate(std::string_view spirv) {
     std::vector<std::uint32_t> words(spirv.size() / 4);
@@ -25,6 +41,7 @@ void validate(std::string_view spirv) {
     require(minor < spirvTranslator().versions, CL_BUILD_PROGRAM_FAILURE, "error: {} does not read SPIR-V 1.{}",
             spirvTranslator().path, minor);
 
+    hideClocks(words);
     std::string messages;
     spvtools::SpirvTools tools(SPV_ENV_UNIVERSAL_1_6);
     tools.SetMessageConsumer(
@@ -33,28 +50,19 @@ void validate(std::string_view spirv) {
     require(valid, CL_BUILD_PROGRAM_FAILURE, "error: the SPIR-V module is invalid: {}", messages);
 }
 
-/// Replaces each call to `function` with what `replacement` builds, and erases the function.
-void replaceCalls(Function& function, function_ref<Value*(CallInst&)> replacement) {
-    for (User* user : make_early_inc_range(function.users())) {
-        auto& call = cast<CallInst>(*user);
-        if (Value* value = replacement(call))
-            call.replaceAllUsesWith(value);
-        call.eraseFromParent();
-    }
-    function.eraseFromParent();
-}
-
 /// SPIR-V always samples at a level of detail, which is zero for an image without mipmaps.
 void dropLevelOfDetail(Function& read) {
     FunctionType* type = FunctionType::get(read.getReturnType(), read.getFunctionType()->params().drop_back(), false);
     const FunctionCallee plain = read.getParent()->getOrInsertFunction(read.getName().drop_back(), type);
-    replaceCalls(read, [&](CallInst& call) {
+    replaceCalls(&read, [&](CallInst& call) {
         return IRBuilder<>(&call).CreateCall(plain, SmallVector<Value*>(drop_end(call.args())));
     });
 }
 
 void evenOut(Module& module, bool uniformGroups) {
     StripDebugInfo(module);
+    expandDotProducts(module);
+    evenOutEnqueues(module);
     for (GlobalVariable& variable : module.globals())
         if (variable.getAddressSpace() == ConstantSpace)
             variable.setConstant(true);
@@ -64,10 +72,10 @@ void evenOut(Module& module, bool uniformGroups) {
             function.addFnAttr("uniform-work-group-size", "true");
         // The translator's lifetime markers are often ill-formed, and its annotations mean nothing here.
         if (name.starts_with("llvm.lifetime.") || name.starts_with("llvm.var.annotation"))
-            replaceCalls(function, [](CallInst&) { return nullptr; });
+            replaceCalls(&function, [](CallInst&) { return nullptr; });
         else if (name.starts_with("llvm.ptr.annotation") ||
                  (name.starts_with("llvm.expect.") && function.getReturnType()->isVectorTy()))
-            replaceCalls(function, [](CallInst& call) { return call.getArgOperand(0); });
+            replaceCalls(&function, [](CallInst& call) { return call.getArgOperand(0); });
         else if (function.isDeclaration() && name.starts_with("read_image") && function.arg_size() == 4)
             dropLevelOfDetail(function);
         else if (!function.isIntrinsic()) // As Clang marks every function, since any may hold a barrier.

@@ -9,9 +9,11 @@
 #include <llvm/Support/Errno.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/Program.h>
 
 #include <array>
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/mman.h>
@@ -35,13 +37,25 @@ SpirvTranslator describe(const std::string& path) {
     return {std::string(file), release >= 19 ? 7U : 4U};
 }
 
+/// Where one may be installed for Weft alone: beside the library.
+std::string ownFolder() {
+    Dl_info library{};
+    dladdr(&oldestRelease, &library);
+    return (llvm::sys::path::parent_path(library.dli_fname ? library.dli_fname : "/") + "/weft-translator/bin").str();
+}
+
 SpirvTranslator findTranslator() {
     if (const std::string& chosen = settings().spirvTranslator; !chosen.empty())
         return chosen == "off" ? SpirvTranslator() : describe(chosen);
     // A newer release would write bitcode that this LLVM cannot read.
-    for (unsigned release = LLVM_VERSION_MAJOR; release >= oldestRelease; --release)
-        if (const auto path = llvm::sys::findProgramByName("llvm-spirv-" + std::to_string(release)))
+    const std::string own = ownFolder();
+    for (unsigned release = LLVM_VERSION_MAJOR; release >= oldestRelease; --release) {
+        const std::string name = "llvm-spirv-" + std::to_string(release);
+        if (const auto path = llvm::sys::findProgramByName(name, {own}))
             return describe(*path);
+        if (const auto path = llvm::sys::findProgramByName(name))
+            return describe(*path);
+    }
     return {};
 }
 

@@ -23,8 +23,9 @@ Layout chooseLayout(const Variant& variant) {
         return cooperation.groupIds && !variant.facts.localSize(0) && localWidth % lanes == 0 ? Layout::Grouped
                                                                                               : Layout::Merged;
     const bool oneRow = variant.facts.localSize(1) == 1 && variant.facts.localSize(2) == 1;
+    const unsigned subGroup = variant.kernel.info.subGroupSize(lanes);
     if (cooperation.subGroups)
-        return oneRow || variant.facts.localSize(0).value_or(1) % lanes == 0 ? Layout::Grouped : Layout::Flat;
+        return oneRow || variant.facts.localSize(0).value_or(1) % subGroup == 0 ? Layout::Grouped : Layout::Flat;
     const bool narrow = localWidth < 4 && groupItems(variant.typical) > localWidth;
     return narrow && cooperation.barriers ? Layout::Flat : Layout::Grouped;
 }

@@ -285,8 +285,12 @@ Plan planRegion(Function& region, const PlanRequest& request) {
     }
     normalizeControl(region);
     Planner planner(region, variant, layout);
-    if (subGroups)
-        return planner.complete(planner.planFor({.width = variant.kernel.target.subGroupWidth}, variant.tuned()));
+    if (subGroups) {
+        const unsigned width = variant.kernel.info.subGroupSize(variant.kernel.target.subGroupWidth);
+        Plan plan = planner.planFor({.width = width}, variant.tuned());
+        plan.general.tile.width = width;
+        return planner.complete(plan);
+    }
     if (forced)
         return planner.complete(planner.planFor(*forced, true));
 

@@ -7,6 +7,7 @@
 #include "core/spirv_features.hpp"
 #include "core/variants.hpp"
 #include "support/arithmetic.hpp"
+#include "support/debugging.hpp"
 
 namespace weft::api {
 namespace {
@@ -230,7 +231,8 @@ void answer(const Device& device, const Reply& reply) {
     case CL_DEVICE_MAX_COMPUTE_UNITS: return reply.as<cl_uint>(info.computeUnits);
     case CL_DEVICE_MAX_CLOCK_FREQUENCY: return reply.as<cl_uint>(info.clockMegahertz);
     case CL_DEVICE_PROFILE: return reply.text("FULL_PROFILE");
-    case CL_DRIVER_VERSION: return reply.text(WEFT_VERSION);
+    // Applications key their stored binaries on this, and the checker needs ones with debug information.
+    case CL_DRIVER_VERSION: return reply.text(checking() ? WEFT_VERSION "+check" : WEFT_VERSION);
     case CL_DEVICE_VERSION: return reply.text(versionText);
     case CL_DEVICE_NUMERIC_VERSION: return reply.as<cl_version>(openclVersion);
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return reply.text("v0000-01-01-00");

@@ -1,14 +1,16 @@
 #include "compiler/pipeline.hpp"
 
+#include "compiler/check/check.hpp"
 #include "compiler/compiler_stack.hpp"
+#include "compiler/debug/debug_info.hpp"
 #include "compiler/optimize/passes.hpp"
 #include "compiler/optimize/primitives.hpp"
 #include "compiler/optimize/steps.hpp"
+#include "support/debugging.hpp"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -49,10 +51,15 @@ void unrollRepeatedly(Function& body, const Variant& variant) {
 Prepared prepare(const Executable& program, const KernelInfo& kernel, const Target& target) {
     LLVMContext context;
     throwDiagnostics(context);
-    const std::unique_ptr<Module> module = program.extract(kernel, context);
+    std::optional<check::Table> checks;
+    const std::unique_ptr<Module> module = program.extract(kernel, context, [&](Function& source) {
+        if (!target.gpu && checking() && !kernel.hidden)
+            checks = check::markObjects(source, kernel, program.bitcode());
+        else if (!target.gpu && wantsVariables(*source.getParent()))
+            pinVariables(*source.getParent());
+    });
     // With 64-bit integers not native, the optimiser keeps 32-bit arithmetic narrow, which halves its lanes' width.
     module->setDataLayout(module->getDataLayoutStr() + "-n8:16:32");
-    StripDebugInfo(*module);
     dump(*module, kernel.name, "extracted");
     Function& entry = *module->getFunction(kernelName);
 
@@ -64,6 +71,9 @@ Prepared prepare(const Executable& program, const KernelInfo& kernel, const Targ
     runPasses(entry, "sroa<modify-cfg>,early-cse,simplifycfg,infer-spaces");
     forwardConstantCopies(entry);
     removeUnused(*module);
+    gatherVariables(entry);
+    if (checks)
+        check::insertChecks(entry, kernel, target, std::move(*checks));
     if (allowsReassociation(entry))
         runPasses(entry, "combine,reassociate,combine");
     for (Function& function : *module)

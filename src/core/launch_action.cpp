@@ -1,8 +1,10 @@
 #include "core/launch_action.hpp"
 
+#include "core/bounds.hpp"
 #include "core/image.hpp"
 #include "support/arithmetic.hpp"
 #include "support/clock.hpp"
+#include "support/debugging.hpp"
 #include "support/error.hpp"
 
 #include <algorithm>
@@ -71,6 +73,8 @@ LaunchAction::LaunchAction(Device& device, const Kernel& kernel, const Range& ra
     require(localBytes <= device.info().localBytes, CL_OUT_OF_RESOURCES,
             "the kernel {} needs {} bytes of local memory, and the device has {}", entry.info->name, localBytes,
             device.info().localBytes);
+    if (checking() && device.sharesHostMemory())
+        check_ = std::make_unique<compiler::check::Record>(boundsOfArguments(kernel, device));
     if (entry.info->usesPrintf)
         printf_.emplace(device);
     if (entry.info->enqueuerOffset != 0)
@@ -87,6 +91,7 @@ LaunchAction::LaunchAction(Device& device, const Kernel& kernel, const Range& ra
         header->printf_buffer = printf_ ? printf_->address() : 0;
         compiler::Launch& part = parts_.add(bound);
         part.block = block;
+        part.check = check_.get();
         variants_->select(part);
     });
 }
@@ -161,6 +166,8 @@ void LaunchAction::issue(Stream& stream) {
         printf_->reset(stream);
     try {
         issueParts(stream);
+        if (check_ && !check_->verdict.empty())
+            fail(CL_OUT_OF_RESOURCES, "{}", std::exchange(check_->verdict, {}));
     } catch (const Error& error) {
         fail(error.code(), "the kernel {}: {}", name_, error.what());
     }
@@ -182,7 +189,7 @@ void LaunchAction::issueParts(Stream& stream) {
 }
 
 Steadiness LaunchAction::transcribe(std::vector<Operation>& operations) const {
-    if (printf_ || parent_)
+    if (printf_ || parent_ || check_)
         return Steadiness::Never;
     Steadiness worst = Steadiness::Settled;
     for (const compiler::Launch& part : parts_) {

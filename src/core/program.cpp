@@ -2,7 +2,9 @@
 
 #include "core/cached_compile.hpp"
 #include "core/trace.hpp"
+#include "support/debugging.hpp"
 #include "support/error.hpp"
+#include "support/settings.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -20,6 +22,13 @@ std::vector<Device*> devicesOf(const Context& context) {
 bool linkable(const Build& build) {
     return build.binary.type == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT ||
            build.binary.type == CL_PROGRAM_BINARY_TYPE_LIBRARY;
+}
+
+std::string withAddedOptions(std::string options) {
+    if (!settings().buildOptions.empty())
+        options += ' ' + settings().buildOptions;
+    // The checker's reports name lines and variables.
+    return checking() ? options + " -g" : options;
 }
 
 /// The line of a log that best says why a build failed.
@@ -165,8 +174,9 @@ void Program::specialize(cl_uint id, std::span<const std::byte> value) {
     specialized_->specialize(id, value);
 }
 
-compiler::Built Program::compileFor(const Device& device, const std::string& options,
+compiler::Built Program::compileFor(const Device& device, const std::string& given,
                                     std::span<const compiler::Header> headers) const {
+    const std::string options = withAddedOptions(given);
     if (origin_ == Origin::Source)
         return compileCached(source_, options, headers, device.dialect());
     require(device.info().spirv, CL_INVALID_OPERATION, "{} does not take SPIR-V", device.info().name);

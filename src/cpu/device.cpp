@@ -1,9 +1,11 @@
 #include "cpu/device.hpp"
 
 #include "core/host_memory.hpp"
+#include "cpu/check/stream.hpp"
 #include "cpu/codegen/backend.hpp"
 #include "cpu/processor.hpp"
 #include "cpu/stream.hpp"
+#include "support/debugging.hpp"
 #include "support/digest.hpp"
 #include "support/machine.hpp"
 
@@ -56,7 +58,10 @@ public:
 
     [[nodiscard]] const core::Backend& backend() const override { return cpu::backend(); }
     core::Heap& heap() override { return core::hostHeap(); }
-    std::unique_ptr<core::Stream> createStream() override { return std::make_unique<Stream>(info().computeUnits); }
+    std::unique_ptr<core::Stream> createStream() override {
+        return checking() ? std::make_unique<CheckingStream>(info().computeUnits)
+                          : std::make_unique<Stream>(info().computeUnits);
+    }
 
     [[nodiscard]] bool divisible() const override { return info().computeUnits > 1; }
 

@@ -7,6 +7,7 @@ target_compile_options(weft-conformance PRIVATE -O0)
 
 # On the CPU each test has a process of its own, so that a crash fails that test alone.
 gtest_discover_tests(weft-conformance TEST_PREFIX cpu/ DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
+    TEST_FILTER -Checker*
     EXTRA_ARGS --vendors "${WEFT_TEST_VENDORS}" --device cpu
     PROPERTIES ENVIRONMENT "${WEFT_TEST_CACHE}")
 
@@ -20,6 +21,16 @@ endforeach()
 add_test(NAME cpu/tuned/TallTiles
     COMMAND weft-conformance --vendors "${WEFT_TEST_VENDORS}" --device cpu --filter "Transformations.*")
 set_tests_properties(cpu/tuned/TallTiles PROPERTIES ENVIRONMENT "${WEFT_TEST_CACHE};WEFT_TUNING=always;WEFT_TILE=4x1x4")
+
+# weft_cpu_test(NAME FILTER LAUNCHER...) runs tests in a process that the launcher, an env or the like, sets up.
+function(weft_cpu_test name filter)
+    add_test(NAME cpu/${name}
+        COMMAND ${ARGN} $<TARGET_FILE:weft-conformance> --vendors "${WEFT_TEST_VENDORS}" --device cpu --filter "${filter}")
+    set_tests_properties(cpu/${name} PROPERTIES ENVIRONMENT "${WEFT_TEST_CACHE}")
+endfunction()
+
+weft_cpu_test(checked/quick "Checker*" env WEFT_CHECK=1 "WEFT_CHECK_LOG=${CMAKE_CURRENT_BINARY_DIR}/findings.txt")
+weft_cpu_test(checked/tuned "Checker*" env WEFT_CHECK=1 WEFT_TUNING=always)
 
 add_test(NAME gpu/conformance COMMAND weft-conformance --vendors "${WEFT_TEST_VENDORS}" --device gpu --skip-if-absent)
 set_tests_properties(gpu/conformance PROPERTIES ENVIRONMENT "${WEFT_TEST_CACHE}" SKIP_RETURN_CODE 77)

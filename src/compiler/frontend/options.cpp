@@ -27,8 +27,7 @@ constexpr std::array clangOptions{"-cl-single-precision-constant"sv, "-cl-fp32-c
 constexpr std::array unusedPermissions{"-cl-denorms-are-zero"sv, "-cl-no-subgroup-ifp"sv};
 
 /// Hints, and requests for what Weft always does.
-constexpr std::array hints{
-    "-cl-opt-disable"sv, "-cl-strict-aliasing"sv, "-cl-kernel-arg-info"sv, "-g"sv, "-O0"sv, "-O1"sv, "-O2"sv, "-O3"sv};
+constexpr std::array hints{"-cl-strict-aliasing"sv, "-cl-kernel-arg-info"sv, "-O1"sv, "-O2"sv, "-O3"sv};
 
 bool among(std::span<const std::string_view> options, std::string_view word) {
     return std::ranges::find(options, word) != options.end();
@@ -95,6 +94,14 @@ CompileOptions parseCompileOptions(std::string_view text, const Dialect& dialect
             options.standard = parseStandard(word);
         } else if (among(clangOptions, word) || among(relaxedMathOptions, word) || isWarningOption(word)) {
             options.clangArguments.push_back(word);
+        } else if (word == "-g" || word == "-gline-tables-only") {
+            options.clangArguments.insert(
+                options.clangArguments.end(),
+                {word == "-g" ? "-debug-info-kind=limited" : "-debug-info-kind=line-tables-only", "-dwarf-version=4",
+                 "-gembed-source", "-fdebug-compilation-dir=."});
+        } else if (word == "-cl-opt-disable" || word == "-O0") {
+            // Only the debug information records it, and only code with that is left unoptimised.
+            options.clangArguments.insert(options.clangArguments.end(), {"-dwarf-debug-flags", "-cl-opt-disable"});
         } else if (dialect.nvidia && word.starts_with("-cl-nv-")) {
             // Tuning hints for NVIDIA's compiler; a number may follow as a word of its own.
             if (index + 1 < words.size() && !words[index + 1].starts_with('-'))

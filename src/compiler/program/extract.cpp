@@ -1,5 +1,6 @@
 // From a whole program to a module for one kernel.
 #include "compiler/compiler_stack.hpp"
+#include "compiler/debug/debug_info.hpp"
 #include "compiler/executable.hpp"
 #include "compiler/library.hpp"
 #include "compiler/program/bitcode.hpp"
@@ -149,6 +150,7 @@ std::unique_ptr<Module> Executable::extract(const KernelInfo& kernel, LLVMContex
 
         keepOnly(*module, reached);
         annotate(function);
+        keepOnlyLines(*module);
         prepareUserCode(*module);
         lowerPrintf(*module);
         linkBuiltins(*module);

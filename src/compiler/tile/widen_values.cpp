@@ -28,6 +28,7 @@ std::optional<unsigned> constantIndex(const Value* index, const Type* vector) {
 void Widener::widen(const Instruction& instruction) {
     if (isHint(instruction))
         return;
+    builder_.SetCurrentDebugLocation(instruction.getDebugLoc());
     if (mask_.empty() && !machine_.gpu && shapes_.runsDownRows(instruction)) {
         values_[&instruction] = accessDownRows(instruction);
         return;

@@ -3,6 +3,7 @@
 
 #include "compiler/compiler_stack.hpp"
 #include "compiler/optimize/passes.hpp"
+#include "cpu/codegen/dwarf.hpp"
 #include "cpu/codegen/entry.hpp"
 #include "cpu/codegen/explain.hpp"
 #include "cpu/codegen/host.hpp"
@@ -10,6 +11,7 @@
 #include "cpu/codegen/lowering.hpp"
 #include "cpu/codegen/native.hpp"
 #include "cpu/codegen/tile_loops.hpp"
+#include "support/debugging.hpp"
 #include "support/log.hpp"
 #include "support/settings.hpp"
 
@@ -67,8 +69,8 @@ void cleanUp(Function& entry, const Variant& variant, TargetMachine* machine) {
 class Backend : public core::Backend {
 public:
     [[nodiscard]] std::string identity() const override {
-        return fmt::format("cpu {} {} {} {}", host().model, host().features, host().machine.vectorBytes,
-                           settings().tile);
+        return fmt::format("cpu {} {} {} {} {} {}", host().model, host().features, host().machine.vectorBytes,
+                           settings().tile, checking(), underDebugger());
     }
 
     [[nodiscard]] compiler::Target target() const override {
@@ -99,6 +101,7 @@ public:
                                   .machine = generator.machine()};
         std::vector<Plan> plans;
         for (const Region& region : regions.list) {
+            isolateWorkItem(*region.function);
             const Tile& tile = plans.emplace_back(planRegion(*region.function, request)).tile();
             log("builds", "{}: candidate {}, region {}: a tile of {} along {} by {} along {}", name, variant.candidate,
                 plans.size() - 1, tile.width, tile.laneAxis, tile.rows, tile.rowAxis);
@@ -133,6 +136,7 @@ public:
         dump(module, name, "final");
         if (!hasty)
             outlineLongFunctions(module, longestToEmit);
+        describeInDwarf(module, name);
         return std::string(reinterpret_cast<const char*>(&schedule), sizeof schedule) +
                generator.emitObject(module, name);
     }

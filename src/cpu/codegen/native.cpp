@@ -1,6 +1,7 @@
 #include "cpu/codegen/native.hpp"
 
 #include "compiler/optimize/passes.hpp"
+#include "cpu/codegen/announcement.hpp"
 #include "cpu/codegen/host.hpp"
 #include "support/error.hpp"
 #include "support/settings.hpp"
@@ -146,12 +147,13 @@ LoadedObject::LoadedObject(StringRef object, StringRef entry) {
         fail(CL_OUT_OF_RESOURCES, "cannot read a kernel's machine code: {}", toString(file.takeError()));
     Helpers helpers;
     RuntimeDyld linker(memory_, helpers);
-    linker.loadObject(**file);
+    const auto loaded = linker.loadObject(**file);
     linker.resolveRelocations();
     std::string cause = linker.getErrorString().str();
     const bool failed = linker.hasError() || memory_.finalizeMemory(&cause);
     require(!failed, CL_OUT_OF_RESOURCES, "cannot load a kernel's machine code: {}", cause);
     entry_ = jitTargetAddressToPointer<void*>(linker.getSymbol(entry).getAddress());
+    announcement_ = announceCode(**file, linker, *loaded);
 }
 
 } // namespace weft::cpu

@@ -84,7 +84,7 @@ private:
 void outlineLongFunctions(Module& module, std::size_t limit) {
     for (Function* function : to_vector(make_pointer_range(module))) {
         const auto isLong = [&](const BasicBlock& block) { return block.size() > limit / 2; };
-        if (function->getInstructionCount() <= limit && none_of(*function, isLong))
+        if (function->hasOptNone() || (function->getInstructionCount() <= limit && none_of(*function, isLong)))
             continue;
         splitLongBlocks(*function);
         const Order order(*function);

@@ -10,6 +10,8 @@
 namespace weft::cpu {
 namespace {
 
+constexpr std::array faultSignals = {SIGSEGV, SIGBUS, SIGILL, SIGTRAP};
+
 struct Catcher {
     sigjmp_buf landing;
     volatile int signal = 0;
@@ -22,7 +24,8 @@ pthread_key_t catcherKey;
 
 void passToHost(int signal, siginfo_t* info, void* context) {
     const struct sigaction& host = hostActions[signal];
-    const bool isFault = info->si_code > 0;
+    // Unlike a fault, a breakpoint does not happen again.
+    const bool isFault = info->si_code > 0 && signal != SIGTRAP;
     if (host.sa_handler == SIG_IGN && !isFault)
         return;
     if (host.sa_handler == SIG_DFL || host.sa_handler == SIG_IGN || (host.sa_flags & SA_RESETHAND) != 0) {
@@ -59,7 +62,7 @@ bool installHandlers() {
     action.sa_sigaction = onSignal;
     // With nothing blocked, jumping out of the handler need not restore the signal mask.
     action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
-    for (const int signal : {SIGSEGV, SIGBUS, SIGILL})
+    for (const int signal : faultSignals)
         sigaction(signal, &action, &hostActions[signal]);
     return true;
 }
@@ -89,6 +92,12 @@ SignalStack::SignalStack(std::span<std::byte> memory) : memory_(memory.data()) {
     const stack_t own{.ss_sp = memory_, .ss_flags = 0, .ss_size = memory.size()};
     if (sigaltstack(nullptr, &present) == 0 && (present.ss_flags & SS_DISABLE) != 0)
         sigaltstack(&own, nullptr);
+    // Servers block all signals in their workers, and a fault whose signal is blocked kills the process.
+    sigset_t faults;
+    sigemptyset(&faults);
+    for (const int signal : faultSignals)
+        sigaddset(&faults, signal);
+    pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
 }
 
 SignalStack::~SignalStack() {

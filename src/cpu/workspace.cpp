@@ -165,6 +165,7 @@ void Workspace::run(FunctionRef<void()> kernel) {
     sums_.reset();
     const bool overflowed = fault->address < stack_.begin() && fault->address >= stack_.begin() - guardBytes;
     require(!overflowed, CL_OUT_OF_RESOURCES, "it overflowed its stack of {} bytes", kernelStackBytes);
+    require(fault->signal != SIGTRAP, CL_OUT_OF_RESOURCES, "it trapped at a breakpoint");
     fail(CL_OUT_OF_RESOURCES, "it {} {}", fault->signal == SIGILL ? "trapped at" : "accessed the invalid address",
          fault->address);
 }

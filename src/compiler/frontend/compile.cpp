@@ -2,9 +2,9 @@
 #include "compiler/build.hpp"
 #include "compiler/frontend/declarations.hpp"
 #include "compiler/frontend/files.hpp"
-#include "compiler/frontend/nesting_limit.hpp"
 #include "compiler/frontend/neutral_target.hpp"
 #include "compiler/frontend/options.hpp"
+#include "compiler/frontend/size_limit.hpp"
 #include "compiler/program/bitcode.hpp"
 #include "compiler/program/blocks.hpp"
 
@@ -97,7 +97,7 @@ protected:
     std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                           llvm::StringRef /*file*/) override {
         clang::Preprocessor& preprocessor = compiler.getPreprocessor();
-        preprocessor.setTokenWatcher(NestingLimit(compiler.getDiagnostics()));
+        SizeLimit::install(preprocessor);
         preprocessor.setPredefines(preprocessor.getPredefines() + prelude_);
         auto generator = clang::CreateLLVMCodeGen(compiler, sourceName, context_);
         generator_ = generator.get();

@@ -32,15 +32,15 @@ public:
             const_cast<clang::Token&>(token).setKind(eof); // NOLINT(*-const-cast): the parser's own, mutable token.
     }
 
-private:
-    static constexpr unsigned maxOperators = 250'000;
-
     void stop(const clang::Token& token, const std::string& cause) {
         if (!std::exchange(stopped_, true))
             diagnostics_.Report(token.getLocation(),
                                 diagnostics_.getCustomDiagID(clang::DiagnosticsEngine::Fatal, "%0"))
                 << cause;
     }
+
+private:
+    static constexpr unsigned maxOperators = 250'000;
 
     clang::DiagnosticsEngine& diagnostics_;
     bool stopped_ = false;

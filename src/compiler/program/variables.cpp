@@ -14,6 +14,8 @@ namespace {
 
 using namespace llvm;
 
+/// Constants are part of the machine code, which the compiler holds in several copies.
+constexpr std::uint64_t maxConstantBytes = std::uint64_t{256} << 20;
 constexpr Align launchAlignment = Align::Constant<128>();
 
 Align alignmentOf(const GlobalVariable& variable) {
@@ -148,6 +150,10 @@ GlobalsLayout layOutGlobals(Module& module) {
             continue;
         if (!variable.isConstant() && variable.getAddressSpace() != ConstantSpace)
             placed.insert(&variable);
+        require(placed.contains(&variable) ||
+                    module.getDataLayout().getTypeAllocSize(variable.getValueType()) <= maxConstantBytes,
+                CL_BUILD_PROGRAM_FAILURE, "error: the constant '{}' is past the limit of {} bytes",
+                variable.getName().str(), maxConstantBytes);
         for (GlobalValue* target : mentionedBy(*variable.getInitializer())) {
             if (!isa<GlobalVariable>(target))
                 continue;

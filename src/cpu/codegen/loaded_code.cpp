@@ -3,6 +3,7 @@
 
 #include "compiler/tile/regions.hpp"
 #include "cpu/codegen/native.hpp"
+#include "support/arithmetic.hpp"
 #include "support/error.hpp"
 
 namespace weft::cpu {
@@ -52,8 +53,8 @@ public:
 
     [[nodiscard]] std::size_t scratchBytes(const WeftLaunch& launch) const override {
         const std::uint64_t items = std::uint64_t{launch.local_size[0]} * launch.local_size[1] * launch.local_size[2];
-        const std::uint64_t bytes =
-            schedule_.slotBytes * (schedule_.groupSlots ? compiler::groupSlots(items) : schedule_.tileSlots);
+        const std::uint64_t bytes = cappedProduct(
+            schedule_.slotBytes, schedule_.groupSlots ? compiler::groupSlots(items) : schedule_.tileSlots);
         require(bytes <= privateLimit, CL_OUT_OF_RESOURCES,
                 "a group of {} work-items needs {} bytes of private memory, past the limit of {}", items, bytes,
                 privateLimit);

@@ -50,6 +50,19 @@ TEST_F(Faults, NameTheKernelAndTheAddressAndLeaveTheDeviceWorking) {
     EXPECT_TRUE(same(out.read(), std::vector<int>(100, 5)));
 }
 
+TEST_F(Faults, AreCaughtOnAThreadThatBlocksAllSignals) {
+    const Kernel kernel = device().kernel(source);
+    kernel.setArguments(Memory(), cl_long{4}, 0);
+    std::jthread([&] {
+        sigset_t all;
+        sigfillset(&all);
+        pthread_sigmask(SIG_BLOCK, &all, nullptr);
+        // Which thread runs a launch is a matter of chance.
+        for (int round = 0; round < 20; ++round)
+            EXPECT_THAT(failedLaunch(kernel, 1), testing::HasSubstr("invalid address"));
+    }).join();
+}
+
 void storeToNull() {
     int* volatile nowhere = nullptr;
     *nowhere = 1;
@@ -61,6 +74,7 @@ void launchOnce() {
 
 TEST_F(Faults, OfTheHostStillKillIt) {
     EXPECT_EXIT((launchOnce(), storeToNull()), testing::KilledBySignal(SIGSEGV), "");
+    EXPECT_EXIT((launchOnce(), __builtin_debugtrap()), testing::KilledBySignal(SIGTRAP), "");
 }
 
 TEST_F(Faults, OfTheHostReachItsOwnHandler) {

@@ -1,33 +1,19 @@
 // The driver as a guest in its host's process.
 
 #include "runtime/helpers.hpp"
+#include "runtime/process.hpp"
 
 #include <cfenv>
 #include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <pthread.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 namespace conformance {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Runs `body` in a forked child, which exits in the usual way. Returns its wait status.
-template <typename Body>
-int inChild(Body body) {
-    static_cast<void>(std::fflush(nullptr));
-    const pid_t child = fork();
-    if (child == 0) {
-        alarm(100);
-        std::exit(body() ? 0 : 1);
-    }
-    int status = -1;
-    waitpid(child, &status, 0);
-    return status;
-}
 
 TEST(HostProcess, ParentAndChildBothFinishWorkThatWasInFlightAtAFork) {
     REQUIRE_WEFT();
@@ -130,6 +116,25 @@ TEST(HostProcess, KernelsIgnoreTheCallersStackAndRoundingMode) {
     pthread_join(thread, nullptr);
     pthread_attr_destroy(&attributes);
 }
+
+#ifdef __x86_64__
+TEST(HostProcess, KernelsAndTheCallerKeepTheirOwnFloatingPointModes) {
+    REQUIRE_WEFT();
+    const auto values = device().buffer<float>({0x1p-140F, 0.0F, 0x1p127F});
+    const std::string source = fmt::format(
+        "kernel void k{}(global float* a) {{ a[0] += 0x1p-141f * 2; a[1] = 1 / a[1]; a[2] *= a[2]; }}", getpid());
+    // Flush denormals, trap on every exception but inexact results, and have no flag raised.
+    constexpr unsigned strict = 0x9040;
+    const unsigned usual = __builtin_ia32_stmxcsr();
+    __builtin_ia32_ldmxcsr(strict);
+    device().kernel(source).run({.global = {1}}, values);
+    const unsigned after = __builtin_ia32_stmxcsr();
+    __builtin_ia32_ldmxcsr(usual);
+    // The runtime's own arithmetic may be inexact.
+    EXPECT_EQ(after & ~0x20U, strict);
+    EXPECT_TRUE(same(values.read(), {0x1p-139F, INFINITY, INFINITY}));
+}
+#endif
 
 TEST(HostProcess, SignalsAreLeftToTheHostsOwnThreads) {
     REQUIRE_WEFT();

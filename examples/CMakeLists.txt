@@ -16,3 +16,15 @@ foreach(example matrix-product mandelbrot two-devices blur)
     set_tests_properties(examples/${example} PROPERTIES
         ENVIRONMENT "OCL_ICD_VENDORS=${WEFT_TEST_VENDORS};${WEFT_TEST_CACHE}")
 endforeach()
+
+find_package(MPI COMPONENTS C)
+if(MPI_FOUND)
+    add_executable(example-mpi-ranks mpi_ranks.c)
+    target_link_libraries(example-mpi-ranks PRIVATE OpenCL::OpenCL MPI::MPI_C)
+    # With a rank for each core, and all of them free to use every core, each must take one thread.
+    cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+    add_test(NAME examples/mpi-ranks COMMAND "${MPIEXEC_EXECUTABLE}" -n ${cores} --oversubscribe --bind-to none
+        --allow-run-as-root --mca btl self,vader $<TARGET_FILE:example-mpi-ranks>)
+    set_tests_properties(examples/mpi-ranks PROPERTIES FAIL_REGULAR_EXPRESSION ": ([2-9]|[0-9][0-9]+) thread"
+        ENVIRONMENT "OCL_ICD_VENDORS=${WEFT_TEST_VENDORS};${WEFT_TEST_CACHE}")
+endif()

@@ -34,7 +34,15 @@ private:
 
     static std::size_t mappedBytes(std::size_t bytes) { return roundUp(bytes + staggerCount * staggerStep, 65536); }
 
+    /// The system would promise more than it has, and kill the process when that is touched.
     Address acquire(std::size_t bytes) override {
+        const Address address = held_.fetch_add(bytes) + bytes <= usableMemoryBytes() ? map(bytes) : 0;
+        if (address == 0)
+            held_ -= bytes;
+        return address;
+    }
+
+    Address map(std::size_t bytes) {
         // The slack forgives kernels that overrun a buffer by a few elements, which GPUs let them get away with.
         if (bytes < hugePage)
             return addressOf(std::aligned_alloc(baseAlignment, roundUp(bytes, baseAlignment) + baseAlignment));
@@ -52,12 +60,14 @@ private:
     }
 
     void release(Address address, std::size_t bytes) noexcept override {
+        held_ -= bytes;
         if (bytes < hugePage)
             std::free(pointerTo(address));
         else
             munmap(pointerTo(address / hugePage * hugePage), mappedBytes(bytes));
     }
 
+    std::atomic<std::size_t> held_ = 0;
     std::atomic<std::size_t> mappings_ = 0;
 };
 

@@ -1,55 +1,30 @@
 #include "support/machine.hpp"
 
+#include "support/control_group.hpp"
 #include "support/settings.hpp"
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
-#include <string>
+#include <cstdlib>
 #include <unistd.h>
-#include <vector>
 
 namespace weft {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// The folders of this process's control group and its ancestors, in the unified hierarchy and in the older one of
-/// `controller`. A limit in any of them applies.
-std::vector<fs::path> controlGroups(const std::string& controller) {
-    std::vector<fs::path> folders;
-    std::ifstream list("/proc/self/cgroup");
-    for (std::string id, controllers, group;
-         std::getline(list, id, ':') && std::getline(list, controllers, ':') && std::getline(list, group);) {
-        if (!controllers.empty() && (',' + controllers + ',').find(',' + controller + ',') == std::string::npos)
-            continue;
-        fs::path folder = fs::path("/sys/fs/cgroup") / controllers;
-        folders.push_back(folder);
-        for (const fs::path& step : fs::path(group).relative_path())
-            folders.push_back(folder /= step);
-    }
-    return folders;
+/// How many processes an MPI launcher has started on this machine: Open MPI's, or that of MPICH and Intel MPI.
+std::int64_t ranksOnMachine() {
+    for (const char* variable : {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"})
+        if (const char* value = secure_getenv(variable))
+            return std::max(std::strtol(value, nullptr, 10), 1L);
+    return 1;
 }
 
-/// The number in a file; zero if it is missing or says "max".
-std::int64_t numberIn(const fs::path& file) {
-    std::int64_t value = 0;
-    std::ifstream(file) >> value;
-    return value;
-}
-
-unsigned withinCpuQuota(unsigned threads) {
-    for (const fs::path& folder : controlGroups("cpu")) {
-        std::int64_t quota = 0;
-        std::int64_t period = 0;
-        if (!(std::ifstream(folder / "cpu.max") >> quota >> period)) {
-            quota = numberIn(folder / "cpu.cfs_quota_us");
-            period = quota > 0 ? numberIn(folder / "cpu.cfs_period_us") : 0;
-        }
-        if (quota > 0 && period > 0)
-            threads = std::min<std::int64_t>(threads, (quota + period - 1) / period);
-    }
-    return threads;
+/// Ranks often have one mask between them, so each takes at most its share of the machine.
+std::int64_t fairThreads() {
+    const std::int64_t ranks = ranksOnMachine();
+    const std::int64_t machine = ranks > 1 ? sysconf(_SC_NPROCESSORS_ONLN) : control_group::unlimited;
+    return std::clamp<std::int64_t>(std::min(machine, control_group::cores()) / ranks, 1, CPU_COUNT(&usableCpus()));
 }
 
 } // namespace
@@ -67,20 +42,14 @@ const cpu_set_t& usableCpus() {
 }
 
 unsigned usableThreads() {
-    static const auto threads = static_cast<unsigned>(
-        numberSetting(&Settings::threads, 1, CPU_SETSIZE).value_or(withinCpuQuota(CPU_COUNT(&usableCpus()))));
+    static const auto threads =
+        static_cast<unsigned>(numberSetting(&Settings::threads, 1, CPU_SETSIZE).value_or(fairThreads()));
     return threads;
 }
 
 std::uint64_t usableMemoryBytes() {
-    static const std::uint64_t bytes = [] {
-        std::int64_t least = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-        for (const fs::path& folder : controlGroups("memory"))
-            for (const char* file : {"memory.max", "memory.limit_in_bytes"})
-                if (const std::int64_t limit = numberIn(folder / file); limit > 0)
-                    least = std::min(least, limit);
-        return least;
-    }();
+    static const std::uint64_t bytes =
+        std::min(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), control_group::memoryBytes());
     return bytes;
 }
 

@@ -32,6 +32,13 @@ endfunction()
 weft_cpu_test(checked/quick "Checker*" env WEFT_CHECK=1 "WEFT_CHECK_LOG=${CMAKE_CURRENT_BINARY_DIR}/findings.txt")
 weft_cpu_test(checked/tuned "Checker*" env WEFT_CHECK=1 WEFT_TUNING=always)
 
+weft_cpu_test(hosts/empty-environment "Basic.*" env -i)
+weft_cpu_test(hosts/one-cpu "Resources.Threads*:Stress.*" taskset --cpu-list 0)
+# Each defines many of the symbols that the driver holds, and LLVM aborts if its options are registered twice.
+weft_cpu_test(hosts/same-llvm "Basic.*" env WEFT_CACHE=off "LD_PRELOAD=${WEFT_LLVM_LIB_DIR}/libLLVM.so")
+weft_cpu_test(hosts/other-libraries "Basic.*" env WEFT_CACHE=off LD_PRELOAD=libLLVM-15.so.1:libtbb.so.12:libstdc++.so.6)
+set_tests_properties(cpu/hosts/other-libraries PROPERTIES SKIP_REGULAR_EXPRESSION "cannot be preloaded")
+
 add_test(NAME gpu/conformance COMMAND weft-conformance --vendors "${WEFT_TEST_VENDORS}" --device gpu --skip-if-absent)
 set_tests_properties(gpu/conformance PROPERTIES ENVIRONMENT "${WEFT_TEST_CACHE}" SKIP_RETURN_CODE 77)
 

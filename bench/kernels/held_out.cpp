@@ -4,160 +4,161 @@
 namespace bench {
 namespace {
 
-WORKLOAD("held-out/wave-2d", {300, 2200, 8000}, R"(
-    kernel void wave(global float* next, global const float* now, global const float* before,
-                     global const float* speed, int n) {
-        int x = get_global_id(0), y = get_global_id(1), i = y * n + x;
+WORKLOAD("held-out/shallow-water", {250, 1500, 6000}, R"(
+    float3 fluxAlong(float3 q) { return (float3)(q.y, q.y * q.y / q.x + 4.9f * q.x * q.x, q.y * q.z / q.x); }
+    float3 stateAt(global const float* h, global const float* hu, global const float* hv, int i) {
+        return (float3)(2 + h[i], hu[i], hv[i]);
+    }
+    kernel void step_once(global float* out, global const float* h, global const float* hu, global const float* hv, int n) {
+        int x = get_global_id(0), y = get_global_id(1);
         if (x >= n || y >= n) return;
-        float curvature = -5 * now[i];
-        if (x >= 2 && x < n - 2 && y >= 2 && y < n - 2)
-            curvature += 4.0f / 3 * (now[i - 1] + now[i + 1] + now[i - n] + now[i + n]) -
-                         (now[i - 2] + now[i + 2] + now[i - 2 * n] + now[i + 2 * n]) / 12;
-        next[i] = 2 * now[i] - before[i] + speed[i] * speed[i] * curvature;
+        float3 west = stateAt(h, hu, hv, y * n + max(x - 1, 0)), east = stateAt(h, hu, hv, y * n + min(x + 1, n - 1));
+        float3 north = stateAt(h, hu, hv, max(y - 1, 0) * n + x), south = stateAt(h, hu, hv, min(y + 1, n - 1) * n + x);
+        float3 next = 0.25f * (west + east + north + south) - 0.05f * (fluxAlong(east) - fluxAlong(west)) -
+                      0.05f * (fluxAlong(south.xzy) - fluxAlong(north.xzy)).xzy;
+        vstore3(next, y * n + x, out);
     })") {
-    job.launch("wave", {{roundUp(n, 16), roundUp(n, 16)}, {16, 16}}, job.output<float>(n * n), job.floats(n * n),
-               job.floats(n * n), job.floats(n * n), n);
+    job.launch("step_once", {{roundUp(n, 16), roundUp(n, 16)}, {16, 16}}, job.output<float>(3 * n * n),
+               job.floats(n * n), job.floats(n * n), job.floats(n * n), n);
 }
 
-WORKLOAD("held-out/min-plus", {160, 512, 2048}, R"(
-    kernel void relax(global int* out, global const int* distance, int n) {
-        int from = get_global_id(0), to = get_global_id(1), best = distance[from * n + to];
-        for (int via = 0; via < n; ++via)
-            best = min(best, distance[from * n + via] + distance[via * n + to]);
-        out[from * n + to] = best;
+WORKLOAD("held-out/depthwise-convolution", {28, 224, 896}, R"(
+    kernel void convolve(global float* out, global const float* in, global const float* weights, int n, int size) {
+        int x = get_global_id(0), y = get_global_id(1), channel = get_global_id(2);
+        float sum = 0;
+        for (int i = 0; i < size; ++i)
+            for (int j = 0; j < size; ++j) {
+                int row = y + i - size / 2, column = x + j - size / 2;
+                if (row >= 0 && row < n && column >= 0 && column < n)
+                    sum += in[(channel * n + row) * n + column] * weights[(channel * size + i) * size + j];
+            }
+        out[(channel * n + y) * n + x] = clamp(sum, 0.0f, 6.0f);
     })") {
-    job.launch("relax", {{n, n}, {8, 8}}, job.output<int>(n * n), job.input<int>(n * n, 1, 1000), n);
+    job.launch("convolve", {{n, n, 48}}, job.output<float>(48 * n * n), job.floats(48 * n * n), job.floats(1200), n, 5);
 }
 
-WORKLOAD("held-out/lennard-jones", {4000, 100000, 2000000}, R"(
-    kernel void forces(global float4* out, global const float4* positions, global const int* neighbours, int n) {
+WORKLOAD("held-out/stream-cipher", {4 * kilo, 128 * kilo, 4 * mega}, R"(
+    #define QUARTER(a, b, c, d) x[a] += x[b]; x[d] = rotate(x[d] ^ x[a], 16u); x[c] += x[d]; x[b] = rotate(x[b] ^ x[c], 12u); \
+                                x[a] += x[b]; x[d] = rotate(x[d] ^ x[a], 8u);  x[c] += x[d]; x[b] = rotate(x[b] ^ x[c], 7u);
+    kernel void encrypt(global uint* out, global const uint* in, constant uint* key) {
+        uint x[16], block = get_global_id(0);
+        for (int i = 0; i < 16; ++i) x[i] = i == 12 ? block : key[i];
+        for (int round = 0; round < 10; ++round) {
+            QUARTER(0, 4, 8, 12) QUARTER(1, 5, 9, 13) QUARTER(2, 6, 10, 14) QUARTER(3, 7, 11, 15)
+            QUARTER(0, 5, 10, 15) QUARTER(1, 6, 11, 12) QUARTER(2, 7, 8, 13) QUARTER(3, 4, 9, 14)
+        }
+        for (int i = 0; i < 16; ++i) out[block * 16 + i] = in[block * 16 + i] ^ (x[i] + (i == 12 ? block : key[i]));
+    })") {
+    job.launch("encrypt", {{n}, {128}}, job.output<cl_uint>(16 * n), job.bits<cl_uint>(16 * n), job.bits<cl_uint>(16));
+}
+
+WORKLOAD("held-out/local-binary-pattern", {320, 2048, 10240}, R"(
+    constant int2 ring[8] = {(int2)(-1, -1), (int2)(0, -1), (int2)(1, -1), (int2)(1, 0),
+                             (int2)(1, 1),   (int2)(0, 1),  (int2)(-1, 1), (int2)(-1, 0)};
+    kernel void pattern(global uchar* out, global const uchar* in, int n) {
+        int2 at = (int2)(get_global_id(0), get_global_id(1));
+        uchar code = 0;
+        for (int k = 0; k < 8; ++k) {
+            int2 other = clamp(at + ring[k], 0, n - 1);
+            if (in[other.y * n + other.x] >= in[at.y * n + at.x]) code |= 1 << k;
+        }
+        out[at.y * n + at.x] = code;
+    })") {
+    job.launch("pattern", {{n, n}, {32, 8}}, job.output<cl_uchar>(n * n), job.bits<cl_uchar>(n * n), n);
+}
+
+WORKLOAD("held-out/pair-distances", {512, 3072, 32768}, R"(
+    kernel void count(global uint* bins, global const float4* points, int n) {
+        local uint own[32];
+        if (get_local_id(0) < 32) own[get_local_id(0)] = 0;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        int i = get_global_id(0);
+        for (int j = i + 1; j < n; ++j) {
+            float3 d = fabs(points[i].xyz - points[j].xyz);
+            d = fmin(d, 2 - d);
+            float reach = d.x + d.y + d.z;
+            if (reach < 1) atomic_inc(&own[(int)(reach * 32)]);
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (get_local_id(0) < 32) atomic_add(&bins[get_local_id(0)], own[get_local_id(0)]);
+    })") {
+    job.launch("count", {{n}, {64}}, job.counters<cl_uint>(32), job.floats(4 * n), n);
+}
+
+WORKLOAD("held-out/best-path-step", {16, 256, 8192}, R"(
+    kernel void advance(global float* scores, global int* from, global const float* before, global const float* moves,
+                        local float* shared) {
+        int states = get_local_size(0), state = get_local_id(0), best = 0;
+        shared[state] = before[get_global_id(0)];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        float top = -INFINITY;
+        for (int previous = 0; previous < states; ++previous) {
+            float score = shared[previous] + moves[previous * states + state];
+            if (score > top) { top = score; best = previous; }
+        }
+        scores[get_global_id(0)] = top;
+        from[get_global_id(0)] = best;
+    })") {
+    job.launch("advance", {{n * 192}, {192}}, job.output<float>(n * 192), job.output<int>(n * 192), job.floats(n * 192),
+               job.floats(36864), Local{kilo});
+}
+
+WORKLOAD("held-out/great-circle", {16000, 1000000, 16000000}, R"(
+    typedef struct { double latitude, longitude; } Place;
+    kernel void distance_from(global double* out, global const Place* places, Place home, int n) {
         int i = get_global_id(0);
         if (i >= n) return;
-        float3 self = positions[i].xyz, force = 0;
-        for (int k = 0; k < 32; ++k) {
-            float3 d = self - positions[neighbours[k * n + i]].xyz;
-            float squared = dot(d, d) + 0.5f;
-            if (squared < 3.5f) {
-                float inverse = 1 / squared, sixth = inverse * inverse * inverse;
-                force += d * (inverse * sixth * (1.5f * sixth - 2) * (3.5f - squared));
-            }
-        }
-        out[i] = (float4)(force, 0);
-    })") {
-    std::vector<int> neighbours(32 * n);
-    for (size_t i = 0; i < neighbours.size(); ++i)
-        neighbours[i] = static_cast<int>((i + job.random().between<size_t>(1, 500)) % n);
-    job.launch("forces", {{roundUp(n, 128)}, {128}}, job.output<float>(4 * n), job.floats(4 * n), job.input(neighbours),
-               n);
-}
-
-WORKLOAD("held-out/block-transform", {256, 2048, 8192}, R"(
-    kernel void transform(global float* out, global const float* in, constant float* basis, int n) {
-        local float block[8][8], across[8][8];
-        int x = get_local_id(0), y = get_local_id(1), at = get_global_id(1) * n + get_global_id(0);
-        block[y][x] = in[at];
-        barrier(CLK_LOCAL_MEM_FENCE);
-        float sum = 0;
-        for (int k = 0; k < 8; ++k) sum += block[y][k] * basis[x * 8 + k];
-        across[y][x] = sum;
-        barrier(CLK_LOCAL_MEM_FENCE);
-        sum = 0;
-        for (int k = 0; k < 8; ++k) sum += basis[y * 8 + k] * across[k][x];
-        out[at] = sum;
-    })") {
-    job.launch("transform", {{n, n}, {8, 8}}, job.output<float>(n * n), job.floats(n * n), job.floats(64), n);
-}
-
-WORKLOAD("held-out/yuv-to-rgba", {320, 2560, 10240}, R"(
-    kernel void convert(global uchar4* out, global const uchar* luma, global const uchar* chroma, int n) {
-        int x = get_global_id(0), y = get_global_id(1), pair = y / 2 * n + x / 2 * 2;
-        int l = 298 * (luma[y * n + x] - 16), u = chroma[pair] - 128, v = chroma[pair + 1] - 128;
-        out[y * n + x] = convert_uchar4_sat((int4)(l + 409 * v, l - 100 * u - 208 * v, l + 516 * u, 65280) >> 8);
-    })") {
-    job.launch("convert", {{n, n}}, job.output<cl_uchar>(4 * n * n), job.bits<cl_uchar>(n * n),
-               job.bits<cl_uchar>(n * n / 2), n);
-}
-
-WORKLOAD("held-out/edit-distance", {1000, 20000, 1000000}, R"(
-    #define LENGTH 24
-    kernel void distance_to(global int* out, global const uchar* words, constant uchar* query, int length) {
-        global const uchar* word = words + get_global_id(0) * LENGTH;
-        int row[LENGTH + 1];
-        for (int j = 0; j <= LENGTH; ++j) row[j] = j;
-        for (int i = 0; i < length; ++i) {
-            int diagonal = row[0]++;
-            for (int j = 1; j <= LENGTH; ++j) {
-                int replaced = diagonal + (word[j - 1] != query[i]);
-                diagonal = row[j];
-                row[j] = min(replaced, min(row[j], row[j - 1]) + 1);
-            }
-        }
-        out[get_global_id(0)] = row[LENGTH];
-    })") {
-    job.launch("distance_to", {{n}}, job.output<int>(n), job.input<cl_uchar>(24 * n, 0, 3),
-               job.input<cl_uchar>(30, 0, 3), 30);
-}
-
-WORKLOAD("held-out/lorenz-double", {512, 8192, 1048576}, R"(
-    double3 slope(double3 p) { return (double3)(10 * (p.y - p.x), p.x * (28 - p.z) - p.y, p.x * p.y - 8.0 / 3 * p.z); }
-    kernel void integrate(global double* out, global const double* in, double h, int steps) {
-        double3 p = vload3(get_global_id(0), in);
-        for (int step = 0; step < steps; ++step) {
-            double3 a = slope(p), b = slope(p + h / 2 * a), c = slope(p + h / 2 * b), d = slope(p + h * c);
-            p += h / 6 * (a + 2 * b + 2 * c + d);
-        }
-        vstore3(p, get_global_id(0), out);
+        double north = sin((places[i].latitude - home.latitude) / 2), east = sin((places[i].longitude - home.longitude) / 2);
+        out[i] = 12742 * asin(sqrt(north * north + cos(home.latitude) * cos(places[i].latitude) * east * east));
     })") {
     job.require("cl_khr_fp64");
-    job.launch("integrate", {{n}, {64}}, job.output<double>(3 * n, 1e-9), job.input(3 * n, -1.0, 1.0), 0.002, 200);
+    job.launch("distance_from", {{roundUp(n, 256)}, {256}}, job.output<double>(n, 1e-11), job.input(2 * n, -1.2, 1.2),
+               cl_double2{{0.7, 0.1}}, n);
 }
 
-WORKLOAD("held-out/layer-norm", {96, 6000, 100000}, R"(
-    kernel void normalise(global float* out, global const float* in, global const float* gain, int width) {
-        local float2 partial[128];
-        int lid = get_local_id(0), start = get_group_id(0) * width;
-        float2 sums = 0;
-        for (int i = lid; i < width; i += 128) sums += (float2)(in[start + i], in[start + i] * in[start + i]);
-        partial[lid] = sums;
+WORKLOAD("held-out/rank-pages", {10000, 400000, 8000000}, R"(
+    kernel void rank(global float* next, global const float* now, global const uint* degrees, global const uint* starts,
+                     global const uint* sources, uint n) {
+        for (uint v = get_global_id(0); v < n; v += get_global_size(0)) {
+            float sum = 0;
+            for (uint e = starts[v]; e < starts[v + 1]; ++e) sum += now[sources[e]] / degrees[sources[e]];
+            next[v] = 0.15f / n + 0.85f * sum;
+        }
+    })") {
+    std::vector<cl_uint> starts{0};
+    while (starts.size() <= n)
+        starts.push_back(starts.back() + job.random().between(0U, job.random().chance(0.05) ? 60U : 10U));
+    job.launch("rank", {{roundUp(n / 4, 128)}, {128}}, job.output<float>(n), job.floats(n),
+               job.input<cl_uint>(n, 1, 20), job.input(starts),
+               job.input<cl_uint>(starts.back(), 0, static_cast<cl_uint>(n) - 1), n);
+}
+
+WORKLOAD("held-out/lifting-wavelet", {128, 8192, 131072}, R"(
+    kernel void lift(global short* out, global const short* in) {
+        local int even[257], odd[257];
+        int t = get_local_id(0), row = get_group_id(0) * 512;
+        even[t] = in[row + 2 * t];
+        if (t == 255) even[256] = in[row + 510];
         barrier(CLK_LOCAL_MEM_FENCE);
-        for (int active = 64; active > 0; active /= 2) {
-            if (lid < active) partial[lid] += partial[lid + active];
-            barrier(CLK_LOCAL_MEM_FENCE);
-        }
-        float mean = partial[0].x / width, scale = rsqrt(partial[0].y / width - mean * mean + 1e-5f);
-        for (int i = lid; i < width; i += 128) out[start + i] = (in[start + i] - mean) * scale * gain[i];
+        int detail = in[row + 2 * t + 1] - (even[t] + even[t + 1]) / 2;
+        odd[t + 1] = detail;
+        if (t == 0) odd[0] = detail;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[row + t] = even[t] + (odd[t] + detail + 2) / 4;
+        out[row + 256 + t] = detail;
     })") {
-    job.launch("normalise", {{n * 128}, {128}}, job.output<float>(n * 700), job.floats(n * 700), job.floats(700), 700);
+    job.launch("lift", {{n * 256}, {256}}, job.output<cl_short>(n * 512), job.input<cl_short>(n * 512, 0, 4095));
 }
 
-WORKLOAD("held-out/max-pool", {56, 448, 1792}, R"(
-    kernel void pool(global float* out, global const float* in, int n, int total) {
-        int i = get_global_id(0), half_n = n / 2;
-        if (i >= total) return;
-        int x = i % half_n, y = i / half_n % half_n, plane = i / half_n / half_n;
-        float largest = -INFINITY;
-        for (int row = max(2 * y - 1, 0); row < min(2 * y + 2, n); ++row)
-            for (int column = max(2 * x - 1, 0); column < min(2 * x + 2, n); ++column)
-                largest = fmax(largest, in[(plane * n + row) * n + column]);
-        out[i] = largest;
+WORKLOAD("held-out/image-vignette", {192, 1280, 6144}, R"(
+    kernel void grade(write_only image2d_t out, read_only image2d_t in, float exposure) {
+        const sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+        int2 at = (int2)(get_global_id(0), get_global_id(1));
+        float2 offset = convert_float2(at) / get_image_width(in) - 0.5f;
+        float3 light = read_imagef(in, nearest, at).xyz * exposure * (1 - dot(offset, offset));
+        write_imagef(out, at, (float4)(pow(light / (1 + light), 1 / 2.2f), 1));
     })") {
-    constexpr size_t planes = 32;
-    const size_t total = planes * n * n / 4;
-    job.launch("pool", {{roundUp(total, 256)}, {256}}, job.output<float>(total), job.floats(planes * n * n), n, total);
-}
-
-WORKLOAD("held-out/hamming-match", {512, 3000, 40000}, R"(
-    kernel void match(global int* nearest, global const uint8* queries, global const uint8* library, int n) {
-        uint8 query = queries[get_global_id(0)];
-        int best = 0, least = 999;
-        for (int j = 0; j < n; ++j) {
-            uint8 bits = popcount(query ^ library[j]);
-            int differing = bits.s0 + bits.s1 + bits.s2 + bits.s3 + bits.s4 + bits.s5 + bits.s6 + bits.s7;
-            if (differing < least) { least = differing; best = j; }
-        }
-        nearest[get_global_id(0)] = best;
-    })") {
-    job.launch("match", {{n}}, job.output<int>(n), job.bits<cl_uint>(8 * n), job.bits<cl_uint>(8 * n), n);
+    job.launch("grade", {{n, n}}, job.outputImage(n, n, 0.02), job.inputImage({CL_RGBA, CL_FLOAT}, n, n), 3.0F);
 }
 
 } // namespace

@@ -7,6 +7,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Linker/Linker.h>
 
 namespace weft::compiler {
@@ -32,28 +33,43 @@ std::vector<std::string> missingBuiltins(const llvm::Module& module) {
     return names;
 }
 
-/// `_Z13__relaxed_expf`, for `_Z3expf`.
-std::string relaxedName(llvm::StringRef mangled) {
-    constexpr std::string_view prefix = "__relaxed_";
+/// `_Z13__relaxed_expf`, for `__relaxed_` and `_Z3expf`.
+std::string prefixedName(std::string_view prefix, llvm::StringRef mangled) {
     std::size_t length = 0;
     if (!mangled.consume_front("_Z") || mangled.consumeInteger(10, length))
         return {};
     return fmt::format("_Z{}{}{}", prefix.size() + length, prefix, std::string_view(mangled));
 }
 
-/// Calls that allow approximation go to a function's relaxed form, where it has one.
-void relaxCalls(llvm::Module& module) {
+/// The calls that are `eligible` go to their function's form with this prefix, where it has one.
+void redirectCalls(llvm::Module& module, std::string_view prefix, bool (*eligible)(const llvm::CallInst&)) {
     for (llvm::Function& function : llvm::make_early_inc_range(module)) {
-        const std::string relaxed = relaxedName(function.getName());
-        if (!function.isDeclaration() || !isBuiltin(relaxed))
+        const std::string form = prefixedName(prefix, function.getName());
+        if (!function.isDeclaration() || !isBuiltin(form))
             continue;
         for (llvm::User* user : llvm::make_early_inc_range(function.users()))
-            if (auto* call = llvm::dyn_cast<llvm::CallInst>(user);
-                call && llvm::isa<llvm::FPMathOperator>(call) && call->hasApproxFunc())
-                call->setCalledFunction(module.getOrInsertFunction(relaxed, function.getFunctionType()));
+            if (auto* call = llvm::dyn_cast<llvm::CallInst>(user); call && eligible(*call))
+                call->setCalledFunction(module.getOrInsertFunction(form, function.getFunctionType()));
         if (function.use_empty())
             function.eraseFromParent();
     }
+}
+
+bool allowsApproximation(const llvm::CallInst& call) {
+    return llvm::isa<llvm::FPMathOperator>(call) && call.hasApproxFunc();
+}
+
+/// Whether the exponent is written as one of ±1 to ±5, or as half of one. This is settled before any variant knows
+/// more, so all give the same bits.
+bool hasPlainExponent(const llvm::CallInst& call) {
+    using namespace llvm::PatternMatch;
+    const llvm::APFloat* real = nullptr;
+    const llvm::APInt* whole = nullptr;
+    const llvm::Value* operand = call.getArgOperand(1);
+    const double exponent = match(operand, m_APFloat(real))  ? std::abs(real->convertToDouble())
+                            : match(operand, m_APInt(whole)) ? std::abs(whole->signedRoundToDouble())
+                                                             : 0;
+    return llvm::is_contained({0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 4.0, 5.0}, exponent);
 }
 
 } // namespace
@@ -68,7 +84,8 @@ void linkBuiltins(llvm::Module& module) {
         if (!object.isDeclaration() && isBuiltin(object.getName()))
             object.setName(object.getName() + ".program");
 
-    relaxCalls(module);
+    redirectCalls(module, "__plain_", hasPlainExponent);
+    redirectCalls(module, "__relaxed_", allowsApproximation);
 
     llvm::Linker linker(module);
     for (auto names = missingBuiltins(module); !names.empty(); names = missingBuiltins(module)) {

@@ -120,6 +120,17 @@ TEST_P(Math, Powers) {
                   columns);
 }
 
+TEST_P(Math, ExponentsThatAreSmallConstants) {
+    std::vector<Check> checks;
+    for (const double y : {0.5, -0.5, -1.0, 1.5, -1.5, -2.0, 2.5, -2.5, 3.0, -3.0, -4.0, 5.0, -5.0}) {
+        checks.push_back({fmt::format("pow(a, (T){:.1f}f)", y), OF_ARGUMENTS(power(a, y)), ulps(4, 16)});
+        checks.push_back({fmt::format("powr(a, (T){:.1f}f)", y), OF_ARGUMENTS(powr(a, y)), ulps(4, 16)});
+        if (y == std::trunc(y))
+            checks.push_back({fmt::format("pown(a, (int#){})", y), OF_ARGUMENTS(power(a, y)), ulps(4, 16)});
+    }
+    expectResults(type(), checks, arguments({type()}));
+}
+
 TEST_P(Math, IntegerExponents) {
     expectResults(type(),
                   {{"pown(a, b)", OF_ARGUMENTS(std::pow(a, b)), ulps(4, 16)},

@@ -79,6 +79,27 @@ BUILTIN real pow(real x, real y) {
 }
 VECTORIZE_2(real, pow, real, real)
 
+/// For a constant y whose size is 1 to 5, or half of that. The roundings add up to 14 ulp at the very most.
+BUILTIN real __plain_pow(real x, real y) {
+    const bool rooted = __builtin_elementwise_trunc(y) != y;
+    const int n = magnitude(y) * (rooted ? 2 : 1);
+    real base = !rooted ? x : squareRoot(x == -INFINITY ? INFINITY : x + 0);
+    base = y < 0 ? 1 / base : base;
+    const real square = base * base;
+    return (n & 1 ? base : 1) * (n & 2 ? square : 1) * (n & 4 ? square * square : 1);
+}
+VECTORIZE_2(real, __plain_pow, real, real)
+
+BUILTIN real __plain_powr(real x, real y) {
+    return x < 0 ? NAN : __plain_pow(x + 0, y);
+}
+VECTORIZE_2(real, __plain_powr, real, real)
+
+BUILTIN real __plain_pown(real x, int n) {
+    return __plain_pow(x, (real)n);
+}
+VECTORIZE_2(real, __plain_pown, real, int)
+
 /// |x|^y, with the sign of x if `odd`.
 INLINE real extendedPower(real x, Extended y, bool odd) {
     Extended logarithm = extendedLog2(magnitude(x));

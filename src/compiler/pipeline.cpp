@@ -94,7 +94,7 @@ Prepared prepare(const Executable& program, const KernelInfo& kernel, const Targ
     return prepared;
 }
 
-Body specialize(const Variant& variant, Layout layout, LLVMContext& context) {
+Body specialize(const Variant& variant, Layout layout, LLVMContext& context, bool otherComponents) {
     auto module = cantFail(parseBitcodeFile({variant.kernel.bitcode, "kernel"}, context));
     Function& body = bindIds(*module->getFunction(kernelName), variant, layout);
 
@@ -106,7 +106,10 @@ Body specialize(const Variant& variant, Layout layout, LLVMContext& context) {
     markMemory(body, variant);
     runPasses(body, "early-cse,combine,simplifycfg");
     unrollRepeatedly(body, variant);
-    if (variant.kernel.target.gpu || mixesComponents(body))
+    const bool computesOnVectors = any_of(instructions(body), [](const Instruction& instruction) {
+        return isa<BinaryOperator, IntrinsicInst>(instruction) && instruction.getType()->isVectorTy();
+    });
+    if (variant.kernel.target.gpu || mixesComponents(body) != otherComponents)
         runPasses(body, "scalarizer,early-cse");
     if (variant.tuned()) {
         runPasses(body, "loop-mssa(licm<allowspeculation>,simple-loop-unswitch),loop(narrow-indvars,loop-deletion),"
@@ -117,7 +120,7 @@ Body specialize(const Variant& variant, Layout layout, LLVMContext& context) {
     runPasses(body, "simplifycfg");
     removeUnused(*module);
     dump(*module, variant.kernel.info.name, "specialized");
-    return {.module = std::move(module), .function = &body};
+    return {.module = std::move(module), .function = &body, .computesOnVectors = computesOnVectors};
 }
 
 } // namespace weft::compiler

@@ -76,9 +76,12 @@ struct Body {
     /// `void (BodyParameter...)`. Of the primitives, only barriers, address-space tests, sub-group operations and
     /// approximations remain. It may call internal functions, which take no part in any of those.
     llvm::Function* function = nullptr;
+    /// Whether it had floatN arithmetic, to be split by component or kept whole.
+    bool computesOnVectors = false;
 };
 
 /// Makes the variant's facts constants and optimises with them. The module is still spir64.
-Body specialize(const Variant& variant, Layout layout, llvm::LLVMContext& context);
+/// `otherComponents` reverses the choice between splitting floatN and keeping them whole.
+Body specialize(const Variant& variant, Layout layout, llvm::LLVMContext& context, bool otherComponents = false);
 
 } // namespace weft::compiler

@@ -29,7 +29,7 @@ constexpr std::size_t quickLimit = formatLimit + 4;
 constexpr std::size_t tunedLimit = 16;
 /// The first tuned variants each fit their own launches. Later ones must also fit all the launches before them.
 constexpr std::size_t freshLimit = 4;
-constexpr unsigned candidateLimit = 6;
+constexpr unsigned candidateLimit = 8;
 
 constexpr Duration hotAfter = 2ms;
 /// A first launch of about this many instructions will be hot, so its tuned build need not wait for it.

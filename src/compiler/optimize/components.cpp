@@ -31,7 +31,7 @@ bool mixesComponents(Function& body) {
             else if (isa<ShuffleVectorInst>(instruction))
                 shufflesIfWhole += getSplatValue(&instruction) ? 0 : weight * components;
             else if (isa<LoadInst, StoreInst>(instruction))
-                shufflesIfSplit += weight * components;
+                shufflesIfSplit += weight * components * (components >= 8 ? 2 : 1);
             else if (components == 3)
                 shufflesIfWhole += weight;
             else if (components >= 8 || (isa<PHINode>(instruction) && loops.isLoopHeader(&block)))

@@ -7,6 +7,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include <cmath>
+#include <numeric>
 
 namespace weft::compiler {
 using namespace llvm;
@@ -25,6 +26,7 @@ constexpr double scatterLaneCycles = 1.8;
 constexpr double serialLaneCycles = 6;
 constexpr double mispredictCycles = 10;
 constexpr double generalRegisters = 11;
+constexpr std::int64_t cacheWayBytes = 4096;
 /// About this many instructions can wait for their operands while later tiles' go ahead.
 constexpr double schedulerWindow = 64;
 
@@ -123,7 +125,11 @@ private:
         if (!masked && shapes_.runsDownRows(access))
             lane = lane / std::min(tile_.rows, 4U) + vectorCycles / machine_.lanes();
         // Lanes far apart also touch as many cache lines, and a wide tile soon has more than the cache keeps.
-        const double lines = address.patterned() && global && tile_.width > 16 ? 1.25 : 1;
+        double lines = address.patterned() && global && tile_.width > 16 ? 1.25 : 1;
+        // Lines that are a round number of bytes apart compete for the same few places in it.
+        if (address.patterned() && !loads && tree_.loops().getLoopFor(access.getParent()))
+            lines *= std::max(1.0, 0.5 * tile_.width * static_cast<double>(std::gcd(address.stride, cacheWayBytes)) /
+                                       cacheWayBytes);
         return tile_.width * lines * lane * registersFor(type, 1);
     }
 

@@ -46,7 +46,10 @@ void defer(AtomicRMWInst& sum, Value* table) {
     Type* word = builder.getInt32Ty();
     Type* address = builder.getInt64Ty();
     Value* target = builder.CreatePtrToInt(sum.getPointerOperand(), address);
-    Value* index = builder.CreateAnd(builder.CreateLShr(target, 2), PendingSums::capacity - 1);
+    Value* laps = builder.CreateLShr(target, Log2_32(4 * PendingSums::capacity));
+    Value* index =
+        builder.CreateAdd(builder.CreateLShr(target, 2), builder.CreateMul(laps, builder.getInt64(PendingSums::skew)));
+    index = builder.CreateAnd(index, PendingSums::capacity - 1);
     const auto field = [&](std::size_t offset) { return builder.CreatePtrAdd(table, builder.getInt64(offset)); };
     Value* owner = builder.CreateGEP(address, field(offsetof(PendingSums, targets)), index);
     Value* amount = builder.CreateGEP(word, field(offsetof(PendingSums, amounts)), index);

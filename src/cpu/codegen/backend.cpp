@@ -11,6 +11,7 @@
 #include "cpu/codegen/lowering.hpp"
 #include "cpu/codegen/native.hpp"
 #include "cpu/codegen/tile_loops.hpp"
+#include "cpu/codegen/trial.hpp"
 #include "support/debugging.hpp"
 #include "support/log.hpp"
 #include "support/settings.hpp"
@@ -83,20 +84,21 @@ public:
         throwDiagnostics(context);
         context.setDiscardValueNames(settings().dump.empty());
         const Layout layout = chooseLayout(variant);
-        const Body body = specialize(variant, layout, context);
+        Body body = specialize(variant, layout, context);
+        const auto markSums = [&] { return markDeferrableSums(*body.function, variant.kernel.cooperation); };
+        bool defersSums = variant.tuned() && markSums();
+        const Trial trial = Trial::of(variant, body, defersSums);
+        if (trial.otherComponents || trial.immediateSums) {
+            body = specialize(variant, layout, context, trial.otherComponents);
+            defersSums = !trial.immediateSums && markSums();
+        }
         Module& module = *body.module;
-
-        const bool defersSums = variant.tuned() && markDeferrableSums(*body.function, variant.kernel.cooperation);
-        // Where threads may contend, the first rival is the tuned code on fewer of them.
-        const bool contends =
-            variant.candidate > 1 && !variant.kernel.cooperation.waits && isBoundByLocks(*body.function);
-        const unsigned rank = variant.candidate - std::min(variant.candidate, contends ? 2U : 1U);
         const Regions regions = splitIntoRegions(*body.function, variant.facts, layout);
         Generator generator(variant.tuned());
         generator.adopt(module);
         const PlanRequest request{.variant = variant,
                                   .layout = layout,
-                                  .rank = rank,
+                                  .rank = trial.rank,
                                   .tileSlotBytes = regions.list.size() > 1 ? 0 : regions.slotBytes,
                                   .machine = generator.machine()};
         std::vector<Plan> plans;
@@ -106,14 +108,14 @@ public:
             log("builds", "{}: candidate {}, region {}: a tile of {} along {} by {} along {}", name, variant.candidate,
                 plans.size() - 1, tile.width, tile.laneAxis, tile.rows, tile.rowAxis);
         }
-        if (rank > 0 && none_of(plans, std::mem_fn(&Plan::rival)))
+        if (trial.rank > 0 && none_of(plans, std::mem_fn(&Plan::rival)))
             return {};
         dump(module, name, "regions");
         explain(variant, layout, plans);
 
         Schedule schedule = scheduleFor(variant, layout, regions, plans);
         schedule.defersSums = defersSums;
-        schedule.fewThreads = contends && variant.candidate == 2;
+        schedule.fewThreads = trial.fewThreads;
         SmallVector<Function*> loops;
         for (const auto [region, plan] : zip_equal(regions.list, plans))
             loops.push_back(

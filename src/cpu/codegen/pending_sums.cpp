@@ -14,7 +14,7 @@ void apply(PendingSums& table, std::uint32_t index, std::uint64_t successor) {
 }
 
 void claimEntry(PendingSums& table, std::uint64_t target) {
-    const std::uint32_t index = target / 4 % PendingSums::capacity;
+    const std::uint32_t index = PendingSums::indexOf(target);
     if (table.targets[index] == 0)
         table.used[table.usedCount++] = index;
     apply(table, index, target);

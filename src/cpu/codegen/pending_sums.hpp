@@ -8,9 +8,15 @@ namespace weft::cpu {
 /// Atomic additions whose results nobody reads, gathered by one thread and applied together. A histogram or a counter
 /// then costs one locked instruction for each bin rather than one for each work-item.
 ///
-/// Generated code adds to the entry at (address / 4) % capacity, after calling `claim` if another address has it.
+/// Generated code adds to the entry at indexOf(address), after calling `claim` if another address has it.
 struct PendingSums {
     static constexpr std::uint32_t capacity = 8192;
+    /// Each further `capacity` words start this many entries on, so that the rows of a table do not all collide.
+    static constexpr std::uint32_t skew = 5063;
+
+    static std::uint32_t indexOf(std::uint64_t address) {
+        return (address / 4 + address / 4 / capacity * skew) % capacity;
+    }
 
     PendingSums();
 

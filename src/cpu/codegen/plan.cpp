@@ -57,12 +57,23 @@ std::optional<Tile> forcedTile() {
                 .rows = bit_floor(forced->rows)};
 }
 
+/// Whether there are loops, and all work on floats without touching memory. Latency is then all that holds them back.
+bool onlyComputesOnFloats(const LoopInfo& loops) {
+    return !loops.empty() && all_of(loops, [](const Loop* loop) {
+        const auto has = [&](auto test) {
+            return any_of(loop->blocks(), [&](const BasicBlock* block) { return any_of(*block, test); });
+        };
+        return has(IsaPred<FPMathOperator>) && !has(std::mem_fn(&Instruction::mayReadOrWriteMemory));
+    });
+}
+
 /// A region's code, in the form for lanes along one axis.
 struct Form {
-    explicit Form(Function& body) : tree(body), profile(tree) {}
+    explicit Form(Function& body) : tree(body), profile(tree), staysInRegisters(onlyComputesOnFloats(tree.loops())) {}
 
     ControlTree tree;
     Profile profile;
+    bool staysInRegisters;
 };
 
 /// Whether rows share what a loop reads, or a row's lanes each touch a cache line that the next rows touch too.
@@ -83,9 +94,9 @@ bool prefersBands(const ControlTree& tree, const Tile& tile) {
 using Ranking = std::vector<std::pair<double, Plan>>;
 
 /// Only timing tells which order of instructions is better, so the best plan competes with itself.
-void offerSourceOrder(Ranking& ranked) {
+void offerOtherOrder(Ranking& ranked) {
     auto [cycles, plan] = *min_element(ranked, less_first());
-    plan.keepsOrder = true;
+    plan.keepsOrder = !plan.keepsOrder;
     if (plan.tile().items() > 2 && plan.body->getInstructionCount() >= worthOrdering)
         ranked.emplace_back(cycles * samenessPenalty, plan);
 }
@@ -95,7 +106,9 @@ void offerSourceOrder(Ranking& ranked) {
 void orderForTrial(Ranking& ranked) {
     const double best = min_element(ranked, less_first())->first;
     erase_if(ranked, [&](const auto& entry) { return entry.first > rivalMargin * best; });
-    const auto kindOf = [](const Plan& plan) { return std::tuple(plan.body, plan.tile().width == 1, plan.keepsOrder); };
+    const auto kindOf = [items = min_element(ranked, less_first())->second.tile().items()](const Plan& plan) {
+        return std::tuple(plan.body, plan.tile().width == 1, plan.keepsOrder, plan.tile().items() < items);
+    };
     for (auto next = ranked.begin(); next != ranked.end(); ++next) {
         std::iter_swap(next, std::min_element(next, ranked.end(), less_first()));
         for (auto& [cycles, plan] : make_range(next + 1, ranked.end()))
@@ -124,6 +137,7 @@ public:
         plan.general.tile.width = std::min(tile.width, machine_.lanes());
         plan.general.tile.rows = 1;
         plan.general.partial = tile.items() > 1;
+        plan.keepsOrder = formFor(tile).staysInRegisters;
         tiling.speculative = true;
         if (regular && tile.items() > 1)
             plan.regular = tiling;
@@ -302,7 +316,7 @@ Plan planRegion(Function& region, const PlanRequest& request) {
         Planner(*packed, variant, layout).forecastAll(ranked, mostItems);
     if (Function* looped = variant.tuned() ? withLoopsVectorized(region, request.machine) : nullptr)
         Planner(*looped, variant, layout).forecastScalar(ranked, mostItems);
-    offerSourceOrder(ranked);
+    offerOtherOrder(ranked);
     orderForTrial(ranked);
     const bool exists = rank < ranked.size();
     Plan plan = ranked[exists ? rank : 0].second;

@@ -17,6 +17,7 @@ struct Options {
     std::string report;
     std::string reuse;
     Effort effort;
+    unsigned rounds = 1;
     bool alone = false;
     bool quick = false;
     bool list = false;
@@ -67,6 +68,9 @@ void addOptions(CLI::App& app, Options& o) {
     app.add_option("--warm-up", o.effort.warmUpSeconds, "Seconds of launches before a row is timed")
         ->capture_default_str();
     app.add_option("--time", o.effort.measureSeconds, "Seconds for which a row is timed")->capture_default_str();
+    app.add_option("--rounds", o.rounds, "Turns that each driver takes at a workload; its best one counts")
+        ->check(CLI::PositiveNumber)
+        ->capture_default_str();
     app.add_option("--timeout", o.effort.timeoutSeconds, "Seconds that one workload may take")->capture_default_str();
     app.add_option("--report", o.report, "Write the results to this file, as JSON");
     app.add_option("--reuse", o.reuse, "For tuning: take the peers' times and outputs from this earlier report")
@@ -170,6 +174,11 @@ std::vector<Driver> findDrivers(const Options& options, const fs::path& caches, 
     return drivers;
 }
 
+/// A better time does not hide a failure.
+bool supersedes(const Measurement& later, const Measurement& earlier) {
+    return earlier.problem.empty() && (!later.problem.empty() || later.value < earlier.value);
+}
+
 int runTasks(const Options& options, const std::vector<Task>& tasks,
              const std::function<bool(const std::string&)>& selected) {
     const TemporaryFolder caches;
@@ -187,9 +196,11 @@ int runTasks(const Options& options, const std::vector<Task>& tasks,
         std::vector<Row> rows;
         std::ranges::transform(task.rows, std::back_inserter(rows),
                                [&](const std::string& name) { return earlier.row(name); });
-        for (const Driver& driver : drivers)
-            for (size_t i = 0; const Measurement& measurement : task.measure(driver))
-                rows[i++][driver.name] = measurement;
+        for (unsigned round = 0; round < options.rounds; ++round)
+            for (const Driver& driver : drivers)
+                for (size_t i = 0; const Measurement& measurement : task.measure(driver))
+                    if (Measurement& kept = rows[i++][driver.name]; round == 0 || supersedes(measurement, kept))
+                        kept = measurement;
         for (size_t i = 0; i < rows.size(); ++i)
             if (selected(task.rows[i]))
                 report.add(task.rows[i], rows[i]);

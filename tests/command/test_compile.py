@@ -3,7 +3,7 @@ import re
 from pathlib import Path
 
 import pytest
-from commands import SOURCE, program, weft
+from commands import SOURCE, program, run, weft
 
 FILL = "kernel void fill(global int* x) { x[get_global_id(0)] = get_global_id(0) * STEP; }\n"
 MULTIPLY = SOURCE / "examples/multiply.cl"
@@ -25,6 +25,23 @@ kernel void transpose(global float* out, global const float* in) {
     barrier(CLK_LOCAL_MEM_FENCE);
     out[get_global_id(1) * 1024 + get_global_id(0)] = tile[x][y];
 }
+"""
+SPIRV = """
+    OpCapability Addresses
+    OpCapability Kernel
+    OpMemoryModel Physical64 OpenCL
+    OpEntryPoint Kernel %store "store"
+    %void = OpTypeVoid
+    %int = OpTypeInt 32 0
+    %pointer = OpTypePointer CrossWorkgroup %int
+    %signature = OpTypeFunction %void %pointer
+    %value = OpConstant %int 77
+    %store = OpFunction %void None %signature
+    %out = OpFunctionParameter %pointer
+    %start = OpLabel
+    OpStore %out %value
+    OpReturn
+    OpFunctionEnd
 """
 
 
@@ -72,6 +89,50 @@ def test_inline_ptx_needs_a_gpu() -> None:
     source = 'kernel void k(global int* x) { asm("mov.u32 %0, %%laneid;" : "=r"(*x)); }'
     weft("compile", "--device", "sm_90", "-", stdin=source)
     weft("compile", "-", stdin=source, status=1)
+
+
+def test_spirv_is_taken_too() -> None:
+    Path("k.spvasm").write_text(SPIRV)
+    run("spirv-as", "--target-env", "spv1.0", "k.spvasm", "-o", "k.spv")
+    assert "store i32 77" in weft("compile", "--emit", "ir", "--global", "1", "k.spv", WEFT_TILE="1x1x1").stdout
+    assert "no translator" in weft("compile", "k.spv", status=1, WEFT_SPIRV_TRANSLATOR="off").stderr
+
+
+def test_explain_tells_a_good_access_from_a_bad_one() -> None:
+    good = weft("compile", "--explain", "--kernel", "multiply", "--arg", "n=1024", MULTIPLY).stdout
+    assert "1024 x 1024 work-items" in good
+    assert re.search(r"A tile is \d+ lanes along dimension 0 by \d rows along dimension 1", good)
+    assert "sum += a[row * n + k] * b[k * n + column];" in notes(good, 8)
+    assert "reads a: one address for all lanes" in notes(good, 8)
+    assert "reads b: consecutive; the rows share it" in notes(good, 8)
+    assert "uniform loop" in notes(good, 7)
+    assert re.search(r"cost most:\n +\d+%  line 8, reads", good)
+
+    on_gpu = weft("compile", "--explain", "--device", "sm_90", "--arg", "n=1024", MULTIPLY).stdout
+    assert "reads b: coalesced" in notes(on_gpu, 8)
+    assert "reads b: neighbouring work-items are 4096 bytes apart" in notes(on_gpu, 16)
+
+
+def test_explain_finds_gathers_divergence_and_atomics() -> None:
+    Path("k.cl").write_text(MIXED)
+    text = weft("compile", "--explain", "--kernel", "mixed", "k.cl", WEFT_TILE="8x1x1").stdout
+    assert "not in a real launch: n" in text
+    assert "reads in: no known pattern, so it is a gather" in notes(text, 3)
+    assert "divergent loop" in notes(text, 4)
+    assert "divergent branch" in notes(text, 6)
+    assert "updates count atomically, at one address" in notes(text, 7)
+    assert sum(map(int, re.findall(r"^ +\d* +(\d+)%  (?!line)", text, re.MULTILINE))) == pytest.approx(100, abs=4)
+
+
+def test_explain_shows_regions_and_bank_conflicts() -> None:
+    Path("k.cl").write_text(MIXED)
+    words = ("compile", "--explain", "--kernel", "transpose", "--local", "32,32", "k.cl")
+    first, second = weft(*words).stdout.split("Region 2.")
+    assert "writes local memory: consecutive" in notes(first, 14)
+    assert "reads local memory" in notes(second, 16)
+    on_gpu = weft(*words, "--device", "sm_90").stdout
+    assert "no conflict of banks" in notes(on_gpu, 14)
+    assert "a 32-way conflict of banks" in notes(on_gpu, 16)
 
 
 @pytest.mark.parametrize(

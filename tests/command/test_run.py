@@ -47,3 +47,12 @@ def test_a_trace_that_cannot_be_written_stops_the_run_before_it_starts() -> None
     result = weft("run", "--trace", "absent/trace.json", "--", "echo", "ran", status=125)
     assert "absent/trace.json: No such file" in result.stderr
     assert result.stdout == ""
+
+
+def test_check_passes_a_sound_program() -> None:
+    assert weft("run", "--check", "--", *program("everyday")).stderr == ""
+
+
+def test_check_fails_on_a_finding_that_the_program_hides() -> None:
+    result = weft("run", "--check", "--", "sh", "-c", '"$@"; true', "sh", *program("overruns"), status=3)
+    assert "twice" in result.stderr

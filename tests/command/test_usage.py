@@ -28,6 +28,7 @@ def test_every_setting_is_in_the_help_and_the_manual() -> None:
     for setting in settings:
         assert f"  {setting} " in help_text
         assert f".TP\n.B {setting}\n" in (BUILD / "weft.1").read_text()
+        assert f"`{setting}`" in (SOURCE / "docs/settings.md").read_text()
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,27 @@
 // The shuffles of cl_intel_subgroups, and the names that its char and short variants give to the collectives.
 #include "group/collectives.h"
 
+/// An exchange moves a word, so narrow components travel several at a time.
+#define WIDENED(n, T, name, OPERANDS)                                                                                  \
+    if (sizeof(T) >= 4 || sizeof(T##n) < 4)                                                                            \
+        return BY_COMPONENT(T, n, OF_##OPERANDS, name);                                                                \
+    T##n result;                                                                                                       \
+    _Pragma("unroll") for (uint i = 0; i < sizeof result / 4; ++i) WORD(result) = name(WORDS_##OPERANDS, operand);     \
+    return result
+#define WORD(vector) ((private uint*)&vector)[i]
+#define WORDS_ONE WORD(a)
+#define WORDS_TWO WORD(a), WORD(b)
+#define OF_ONE(name, i) name(a[i], operand)
+#define OF_TWO(name, i) name(a[i], b[i], operand)
+
 #define WIDEN_SHUFFLE(n, T, name)                                                                                      \
     BUILTIN T##n name(T##n a, uint operand) {                                                                          \
-        return BY_COMPONENT(T, n, OF_ONE, name);                                                                       \
+        WIDENED(n, T, name, ONE);                                                                                      \
     }
 #define WIDEN_SHIFT(n, T, name)                                                                                        \
     BUILTIN T##n name(T##n a, T##n b, uint operand) {                                                                  \
-        return BY_COMPONENT(T, n, OF_TWO, name);                                                                       \
+        WIDENED(n, T, name, TWO);                                                                                      \
     }
-#define OF_ONE(name, i) name(a[i], operand)
-#define OF_TWO(name, i) name(a[i], b[i], operand)
 
 // The two shifts see their operands as one row of twice the sub-group's size.
 #define SHUFFLES(T)                                                                                                    \

@@ -33,9 +33,10 @@ public:
     /// Makes it that many zeros.
     std::span<std::byte> reset(std::size_t bytes) {
         lines_.assign(divideUp(bytes, sizeof(Line)), {});
+        size_ = bytes;
         return this->bytes();
     }
-    std::span<std::byte> bytes() { return std::as_writable_bytes(std::span(lines_)); }
+    std::span<std::byte> bytes() { return std::as_writable_bytes(std::span(lines_)).first(size_); }
     WeftLaunch& header() { return *reinterpret_cast<WeftLaunch*>(lines_.data()); }
 
 private:
@@ -44,6 +45,7 @@ private:
     };
 
     std::vector<Line> lines_;
+    std::size_t size_ = 0;
 };
 
 /// A launch or a marker, from when it is enqueued until it and all its children have ended.

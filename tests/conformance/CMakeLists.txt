@@ -31,6 +31,8 @@ endfunction()
 
 weft_cpu_test(checked/quick "Checker*" env WEFT_CHECK=1 "WEFT_CHECK_LOG=${CMAKE_CURRENT_BINARY_DIR}/findings.txt")
 weft_cpu_test(checked/tuned "Checker*" env WEFT_CHECK=1 WEFT_TUNING=always)
+weft_cpu_test(checked/children "DeviceEnqueue.Children*:DeviceEnqueue.Each*" env WEFT_CHECK=1)
+weft_cpu_test(tuned/extensions "Pipes.*:DeviceEnqueue.Each*:IntelSubGroups.*Blocks*" env WEFT_TUNING=always)
 
 weft_cpu_test(hosts/empty-environment "Basic.*" env -i)
 weft_cpu_test(hosts/one-cpu "Resources.Threads*:Stress.*" taskset --cpu-list 0)

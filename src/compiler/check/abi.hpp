@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,8 @@ struct Record {
     std::vector<Bounds> arguments;
     /// One line on the first fault found, if any.
     std::string verdict;
+    /// The launch blocks that ran. A child kernel may have captured an image, which is an address in one.
+    std::vector<std::shared_ptr<const void>> blocks = {};
 };
 
 /// How an access to local memory is made. It is the low bits of a site's tag, and the site's number is the rest.

@@ -27,9 +27,12 @@ void keepOnly(Module& module, const GlobalSet& reached) {
     for (GlobalValue& global : module.global_values())
         if (!reached.contains(&global))
             unused.push_back(&global);
-    for (GlobalValue* global : unused)
-        if (auto* function = dyn_cast<Function>(global))
+    for (GlobalValue* global : unused) {
+        if (auto* function = dyn_cast<Function>(global)) {
             function->deleteBody();
+            function->setComdat(nullptr); // A module with debug information is verified as it is read.
+        }
+    }
     cantFail(module.materializeAll());
     for (Function& function : module)
         function.replaceUsesWithIf(Constant::getNullValue(function.getType()),

@@ -55,6 +55,8 @@ void CheckingStream::launch(const core::Code& code, const compiler::Launch& laun
     require(launch.check || verdict.empty(), CL_OUT_OF_RESOURCES, "{}", verdict);
     if (launch.check && launch.check->verdict.empty())
         launch.check->verdict = verdict;
+    if (launch.check)
+        launch.check->blocks.push_back(std::make_shared<const std::vector<Line>>(std::move(room)));
 }
 
 } // namespace weft::cpu

@@ -72,7 +72,7 @@ TEST(Dialects, CxxConstructsProgramScopeObjectsOnce) {
         struct Counter { int value; Counter(int scale) : value(scale * ++made) {} ~Counter() { made = -1; } };
         global Counter first(1), second(100);
         kernel void k(global int* out) { out[0] = first.value++; out[1] = second.value; out[2] = made; })",
-                                           "-cl-std=CLC++");
+                                           "-cl-std=CLC++ -g");
     EXPECT_EQ(info<std::string>(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES), "k");
     const auto out = device().buffer<cl_int>(3);
     for (const int first : {11, 12}) {

@@ -52,7 +52,6 @@ void answerAbsent(const Device& device, const Reply& reply) {
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return reply.nothing();
 
     case CL_DEVICE_PARTITION_AFFINITY_DOMAIN: return reply.as<cl_bitfield>(0);
-    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return reply.as<cl_uint>(0);
     default:
         const auto found = device.info().extensionQueries.find(reply.query());
         if (found == device.info().extensionQueries.end())
@@ -165,6 +164,10 @@ void answerKernels(const Device& device, const Reply& reply) {
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return reply.as<size_t>(preferredGroupMultiple);
     case CL_DEVICE_MAX_NUM_SUB_GROUPS:
         return reply.as<cl_uint>(divideUp(info.maxGroupSize, compiler::subGroupSizes.front()));
+    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: // That extension promises it.
+        return reply.as<cl_bool>(std::ranges::any_of(info.extensions, [](const cl_name_version& extension) {
+            return std::string_view(extension.name) == "cl_khr_subgroups";
+        }));
     case CL_DEVICE_SUB_GROUP_SIZES_INTEL: return reply.list(compiler::subGroupSizes);
     case CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR:
         return reply.as<cl_bitfield>(CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR |

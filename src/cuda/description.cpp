@@ -99,6 +99,10 @@ core::DeviceInfo describeDevice(int device, const Context& context) {
 
     info.maxGroupSize = context.attribute(Attribute::MaxThreadsPerBlock);
 
+    // It promises that sub-groups progress independently, and narrow ones share a warp.
+    if (gpu.capability >= 70)
+        addExtension(info, "cl_khr_subgroups");
+
     answerNvidiaQueries(info, context);
     addIdentity(info, device, context);
     return info;

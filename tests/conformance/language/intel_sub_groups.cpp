@@ -72,6 +72,29 @@ TEST(IntelSubGroups, SizesThatAreNotOffered) {
                     testing::ThrowsMessage<Error>(HasSubstr("the sizes are 4, 8, 16, 32")));
 }
 
+TEST(IntelSubGroups, EverySizeProgressesIndependentlyWherePromised) {
+    REQUIRE("cl_intel_required_subgroup_size");
+    REQUIRE("cl_khr_subgroups");
+    EXPECT_EQ(device().info<cl_bool>(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS), cl_bool{CL_TRUE});
+    constexpr size_t items = 128;
+    for (const size_t size : subGroupSizes()) {
+        const auto out = device().buffer<cl_uint>(items);
+        // The last sub-group goes first.
+        withSize(size, R"(kernel void k(global uint* out) {
+            local atomic_uint turn;
+            if (get_local_id(0) == 0) atomic_init(&turn, get_num_sub_groups() - 1);
+            barrier(CLK_LOCAL_MEM_FENCE);
+            if (get_sub_group_local_id() == 0) {
+                while (atomic_load_explicit(&turn, memory_order_acquire, memory_scope_work_group) != get_sub_group_id());
+                out[get_sub_group_id()] = atomic_fetch_sub_explicit(&turn, 1, memory_order_release, memory_scope_work_group);
+            }
+        })",
+                 "-cl-std=CL3.0")
+            .run({.global = {items}, .local = {items}}, out);
+        EXPECT_TRUE(same(out.read(), tabulate<cl_uint>(items, [&](size_t i) { return i < items / size ? i : 0; })));
+    }
+}
+
 TEST(IntelSubGroups, Shuffles) {
     REQUIRE("cl_intel_subgroups_short");
     REQUIRE("cl_intel_subgroups_char");

@@ -252,8 +252,9 @@ TEST(SpirvExtensions, DeviceSideEnqueue) {
     REQUIRE("cl_khr_il_program");
     REQUIRE("__opencl_c_device_enqueue");
     // Each work-item enqueues one that adds 4 to its element. The parameter has no header, unlike Clang's literals.
-    const Words words = module({.requirements = needing({"DeviceEnqueue", "GenericPointer", "Int8"}),
-                                .declarations = R"(
+    const Words words =
+        module({.requirements = needing({"DeviceEnqueue", "GenericPointer", "Int8"}),
+                .declarations = R"(
         %uchar = OpTypeInt 8 0
         %bytes = OpTypePointer Generic %uchar
         %queueType = OpTypeQueue
@@ -269,18 +270,20 @@ TEST(SpirvExtensions, DeviceSideEnqueue) {
         %u8 = OpConstant %uint 8
         %zero = OpConstant %ulong 0
         %one = OpConstant %ulong 1)",
-                                .variables = "%capture = OpVariable %captureSlot Function",
-                                .body = R"(
+                .variables = "%capture = OpVariable %captureSlot Function\n%kept = OpVariable %rangeSlot Function",
+                .body = R"(
         %own = OpInBoundsPtrAccessChain %pointer %out %x
         OpStore %capture %own
         %wide = OpPtrCastToGeneric %captured %capture
         %parameter = OpBitcast %bytes %wide
-        %single = OpBuildNDRange %range %one %zero %zero
+        %built = OpBuildNDRange %range %one %zero %zero
+        OpStore %kept %built
+        %single = OpLoad %range %kept
         %status = OpEnqueueKernel %uint %queue %u1 %single %u0 %noEvents %noEvents %block %parameter %u8 %u8
         %result = OpIAdd %uint %id %status)",
-                                .parameters = "%queue = OpFunctionParameter %queueType",
-                                .parameterTypes = "%queueType",
-                                .functions = R"(
+                .parameters = "%queue = OpFunctionParameter %queueType",
+                .parameterTypes = "%queueType",
+                .functions = R"(
         %block = OpFunction %void None %blockType
         %literal = OpFunctionParameter %bytes
         %start = OpLabel

@@ -215,8 +215,9 @@ void answerCommands(const Device& device, const Reply& reply) {
         return reply.as<cl_command_queue_properties>(hostQueueFlags);
     case CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR: return reply.as<cl_command_queue_properties>(0);
     case CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR:
-        return reply.as<cl_bitfield>(CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR |
-                                     CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR);
+        return reply.as<cl_bitfield>(
+            (hasPipesAndDeviceQueues(device.info()) ? CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR : 0) |
+            CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR | CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR);
     case CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR: return reply.as<cl_mutable_dispatch_fields_khr>(mutableFields);
     case CL_DEVICE_SEMAPHORE_TYPES_KHR: return reply.as<cl_semaphore_type_khr>(CL_SEMAPHORE_TYPE_BINARY_KHR);
     default: answerKernels(device, reply);
@@ -236,8 +237,8 @@ void answer(const Device& device, const Reply& reply) {
     case CL_DEVICE_PROFILE: return reply.text("FULL_PROFILE");
     // Applications key their stored binaries on this, and the checker needs ones with debug information.
     case CL_DRIVER_VERSION: return reply.text(checking() ? WEFT_VERSION "+check" : WEFT_VERSION);
-    case CL_DEVICE_VERSION: return reply.text(versionText);
-    case CL_DEVICE_NUMERIC_VERSION: return reply.as<cl_version>(openclVersion);
+    case CL_DEVICE_VERSION: return reply.text(versionText(apiVersion(info)));
+    case CL_DEVICE_NUMERIC_VERSION: return reply.as<cl_version>(apiVersion(info));
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return reply.text("v0000-01-01-00");
     case CL_DEVICE_OPENCL_C_VERSION: return reply.text("OpenCL C 1.2 Weft");
     case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR: return reply.as<cl_version>(CL_MAKE_VERSION(1, 2, 0));
@@ -246,7 +247,7 @@ void answer(const Device& device, const Reply& reply) {
     case CL_DEVICE_IL_VERSION: return reply.text(spirvVersionsText(device));
     case CL_DEVICE_ILS_WITH_VERSION: return reply.list(spirvVersionsOf(device));
     case CL_DEVICE_OPENCL_C_FEATURES: return reply.list(languageFeatures(info));
-    case CL_DEVICE_EXTENSIONS: return reply.text(joinNames(device.extensions(), ' '));
+    case CL_DEVICE_EXTENSIONS: return reply.text(device.extensionNames());
     case CL_DEVICE_EXTENSIONS_WITH_VERSION: return reply.list(device.extensions());
     case CL_DEVICE_AVAILABLE:
     case CL_DEVICE_COMPILER_AVAILABLE:

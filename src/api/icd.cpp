@@ -3,6 +3,7 @@
 
 #include <CL/cl_icd.h>
 
+#include <cstddef>
 #include <string_view>
 #include <tuple>
 
@@ -40,6 +41,14 @@ constexpr cl_icd_dispatch makeTable() {
     table.clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo;
     return table;
 }
+
+/// The headers' table ends at OpenCL 3.0, and so does all that an older loader reads.
+struct DispatchTable {
+    cl_icd_dispatch upTo30 = makeTable();
+    decltype(&clGetKernelSuggestedLocalWorkSizeKHR) clGetKernelSuggestedLocalWorkSize =
+        clGetKernelSuggestedLocalWorkSizeKHR;
+};
+static_assert(sizeof(cl_icd_dispatch) == offsetof(cl_icd_dispatch, clSetContextDestructorCallback) + sizeof(void*));
 
 void* extensionFunction(std::string_view name) {
     using Entry = std::pair<std::string_view, void*>;
@@ -104,7 +113,7 @@ void* extensionFunction(std::string_view name) {
 } // namespace
 
 const void* entryPoints() {
-    static constexpr cl_icd_dispatch table = makeTable();
+    static constexpr DispatchTable table;
     return &table;
 }
 

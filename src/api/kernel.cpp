@@ -79,7 +79,6 @@ void assign(Kernel& kernel, cl_uint index, const ArgumentInfo& parameter, std::s
     }
     case ArgumentKind::Local:
         require(!value, CL_INVALID_ARG_VALUE, "local memory takes a size and no value");
-        require(bytes != 0, CL_INVALID_ARG_SIZE, "local memory cannot have the size zero");
         return kernel.setLocal(index, bytes);
     }
 }

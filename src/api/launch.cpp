@@ -95,7 +95,7 @@ cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint waitCount
 cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queueHandle, cl_kernel handle, cl_uint dimensions,
                                             const size_t* offset, const size_t* global, size_t* suggested) {
     return guard(queueHandle, [&] {
-        const auto& queue = as<Queue>(queueHandle);
+        const Queue& queue = asHostQueue(queueHandle);
         const auto& kernel = within<Kernel>(queue.context(), handle);
         const compiler::KernelInfo& info = *kernel.on(queue.device()).info;
         checkArgumentsSet(kernel);

@@ -12,6 +12,9 @@ namespace {
 /// Every kind of device, in order of preference.
 constexpr std::array families = {&cuda::family, &cpu::family};
 
+/// The API is always this version. A device that lacks some of its SPIR-V reports an earlier one.
+constexpr cl_version platformVersion = CL_MAKE_VERSION(3, 1, 0);
+
 constexpr cl_name_version platformExtensions[] = {
     {CL_MAKE_VERSION(1, 0, 0), "cl_khr_extended_versioning"},
     {CL_MAKE_VERSION(1, 0, 0), "cl_khr_icd"},
@@ -57,8 +60,8 @@ void checkListing(cl_uint capacity, const void* items, const cl_uint* count) {
 void answer(const Reply& reply) {
     switch (reply.query()) {
     case CL_PLATFORM_PROFILE: return reply.text("FULL_PROFILE");
-    case CL_PLATFORM_VERSION: return reply.text(versionText);
-    case CL_PLATFORM_NUMERIC_VERSION: return reply.as<cl_version>(openclVersion);
+    case CL_PLATFORM_VERSION: return reply.text(versionText(platformVersion));
+    case CL_PLATFORM_NUMERIC_VERSION: return reply.as<cl_version>(platformVersion);
     case CL_PLATFORM_NAME:
     case CL_PLATFORM_VENDOR: return reply.text("Weft");
     case CL_PLATFORM_EXTENSIONS: return reply.text(joinNames(platformExtensions, ' '));
@@ -71,6 +74,10 @@ void answer(const Reply& reply) {
 }
 
 } // namespace
+
+std::string versionText(cl_version version) {
+    return fmt::format("OpenCL {}.{} Weft " WEFT_VERSION, CL_VERSION_MAJOR(version), CL_VERSION_MINOR(version));
+}
 
 cl_platform_id platform() {
     static HandleHeader instance = [] {

@@ -7,8 +7,8 @@
 
 namespace weft::api {
 
-inline constexpr cl_version openclVersion = CL_MAKE_VERSION(3, 0, 0);
-inline constexpr const char* versionText = "OpenCL 3.0 Weft " WEFT_VERSION;
+/// A version of OpenCL, as the platform and the devices spell it.
+std::string versionText(cl_version version);
 
 /// The one platform.
 cl_platform_id platform();

@@ -43,6 +43,16 @@ std::vector<cl_name_version> Device::extensions() const {
     return all;
 }
 
+const std::string& Device::extensionNames() const {
+    std::call_once(namesJoined_, [&] {
+        std::string names;
+        for (const cl_name_version& extension : extensions())
+            names.append(names.empty() ? "" : " ").append(extension.name);
+        extensionNames_ = std::move(names);
+    });
+    return extensionNames_;
+}
+
 compiler::Dialect Device::dialect() const {
     compiler::Dialect dialect;
     dialect.nvidia = info_.nvidiaDialect;

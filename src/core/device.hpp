@@ -97,6 +97,8 @@ public:
     [[nodiscard]] std::span<const cl_device_partition_property> partition() const { return partition_; }
     [[nodiscard]] bool sharesHostMemory() const { return info_.type == CL_DEVICE_TYPE_CPU; }
     [[nodiscard]] std::vector<cl_name_version> extensions() const;
+    /// Separated by spaces. Programs ask for this again and again.
+    [[nodiscard]] const std::string& extensionNames() const;
     [[nodiscard]] compiler::Dialect dialect() const;
 
     /// Copies now, outside any queue, and returns when it is done.
@@ -106,6 +108,8 @@ private:
     DeviceInfo info_;
     Ref<Device> parent_;
     std::vector<cl_device_partition_property> partition_;
+    mutable std::once_flag namesJoined_;
+    mutable std::string extensionNames_;
     std::mutex transferMutex_;
     std::unique_ptr<Stream> transferStream_;
 };

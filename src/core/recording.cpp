@@ -1,7 +1,6 @@
 #include "core/recording.hpp"
 
 #include "core/launch_action.hpp"
-#include "support/error.hpp"
 
 #include <algorithm>
 #include <set>
@@ -89,15 +88,8 @@ void ReplayAction::start(Stream& stream) {
 void ReplayAction::issue(Stream& stream) {
     if (tape_->batch)
         return tape_->batch->issue(stream);
-    for (const Operation& operation : tape_->operations) {
-        try {
-            stream.issue(operation);
-        } catch (const Error& error) {
-            if (const auto* dispatch = std::get_if<Dispatch>(&operation))
-                fail(error.code(), "the kernel {}: {}", dispatch->name, error.what());
-            throw;
-        }
-    }
+    for (const Operation& operation : tape_->operations)
+        stream.issue(operation);
 }
 
 void ReplayAction::startEachStep(Stream& stream) {

@@ -106,14 +106,7 @@ public:
     /// Runs one part of a launch, with code from this device's backend. The block lasts only for the call.
     virtual void launch(const Code& code, const compiler::Launch& launch) = 0;
 
-    void issue(const Operation& operation) {
-        if (const auto* dispatch = std::get_if<Dispatch>(&operation))
-            launch(*dispatch->code, dispatch->launch);
-        else if (const auto* transfer = std::get_if<Copy>(&operation))
-            copy(*transfer);
-        else
-            fill(std::get<Fill>(operation));
-    }
+    void issue(const Operation& operation);
 
     /// Prepares operations that will be repeated, without doing them. None may block, and none is empty. Their code,
     /// blocks and memory outlive the batch, which outlives its last run. Null if that would gain nothing.

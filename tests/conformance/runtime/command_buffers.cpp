@@ -257,9 +257,11 @@ TEST_F(CommandBuffers, AFaultInALaterReplayFailsItsEvent) {
     for (int replay = 0; replay < 3; ++replay)
         buffer.enqueue();
     address.write({8});
+    testing::internal::CaptureStderr();
     Event done;
     buffer.enqueue(nullptr, nullptr, done.out());
     EXPECT_STATUS(clFinish(device().queue()), CL_OUT_OF_RESOURCES);
+    EXPECT_THAT(testing::internal::GetCapturedStderr(), testing::HasSubstr("the kernel k"));
     EXPECT_LT(executionStatus(done), 0);
 }
 

@@ -106,8 +106,11 @@ private:
         Type* type = mask->getType()->getWithNewBitWidth(bits_);
         auto* instruction = dyn_cast<Instruction>(mask);
         IRBuilder<> builder(mask->getContext());
+        // A part of a long function gets its masks as arguments.
+        if (auto* argument = dyn_cast<Argument>(mask))
+            builder.SetInsertPointPastAllocas(argument->getParent());
         if (!instruction)
-            return builder.CreateSExt(mask, type);
+            return wide_[mask] = builder.CreateSExt(mask, type);
         if (auto* phi = dyn_cast<PHINode>(instruction)) {
             builder.SetInsertPoint(phi);
             PHINode* joined = builder.CreatePHI(type, phi->getNumIncomingValues());

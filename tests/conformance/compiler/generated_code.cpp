@@ -50,11 +50,11 @@ TEST(GeneratedCode, HundredsOfDivergentBranches) {
     EXPECT_TRUE(same(runStatements(text), expected));
 }
 
-// Long enough for its tuned variant to be compiled in parts.
+// Long enough for its tuned variant to be compiled in parts, which pass the outer mask on.
 TEST(GeneratedCode, HundredsOfLoopsAndGuardedStores) {
     std::string text;
     auto expected = startingValues();
-    for (const cl_uint constant : rng().values<cl_uint>(200)) {
+    for (const cl_uint constant : rng().values<cl_uint>(500)) {
         text += fmt::format(R"(
             for (uint left = value % 4; left > 0; --left) value = (value ^ value >> 5) * 3 + lid;
             if (value & {}) {{ out[lid ^ get_group_id(0)] = value; value += {}u; }})",
@@ -66,7 +66,9 @@ TEST(GeneratedCode, HundredsOfLoopsAndGuardedStores) {
             ++lid;
         }
     }
-    EXPECT_TRUE(same(runStatements(text), expected));
+    for (cl_uint lid = 0; lid < items; lid += 5)
+        expected[lid] = lid;
+    EXPECT_TRUE(same(runStatements("if (lid % 5 != 0) {" + text + "}"), expected));
 }
 
 TEST(GeneratedCode, ManyBarriersUnderConditions) {

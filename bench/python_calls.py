@@ -42,9 +42,11 @@ def calls_on_objects(queue: cl.CommandQueue, program: cl.Program) -> Calls:
 def calls_on_data(queue: cl.CommandQueue, program: cl.Program, items: int) -> Calls:
     values = np.ones(items, dtype=np.float32)
     x = array.to_device(queue, values)
+    buffer = x.data
+    assert isinstance(buffer, cl.Buffer)
     scale = cl.Kernel(program, "scale")
     return {
-        "launch": lambda: scale(queue, (items,), None, x.data, np.float32(1)),
+        "launch": lambda: scale(queue, (items,), None, buffer, np.float32(1)),
         "zeros": lambda: array.zeros(queue, items, np.float32),
         "to-device": lambda: array.to_device(queue, values),
         "get": lambda: x.get(ary=values),

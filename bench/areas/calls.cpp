@@ -26,7 +26,7 @@ struct Objects {
     host::Program program = device.build(source, "-cl-kernel-arg-info");
     host::Kernel kernel = device.kernel(program, "scale");
     std::vector<char> bytes = std::vector<char>(large, 1);
-    Memory buffer = device.buffer(bytes);
+    Buffer<char> buffer = device.buffer(bytes);
     Memory image = device.image2D(rgba, 64, 64, bytes.data());
     Event event = create<Event>(clCreateUserEvent, context);
 };
@@ -34,7 +34,7 @@ struct Objects {
 /// `size` is the number of calls in one repetition.
 Workload call(const std::string& name, void (*make)(Objects&), size_t size = 100) {
     return {"calls/" + name, {size}, "", [make](Job& job, size_t n) {
-                job.step([make, n, objects = std::shared_ptr<Objects>(new Objects{job.device()})] {
+                job.step([make, n, objects = std::make_shared<Objects>(job.device())] {
                     for (size_t i = 0; i < n; ++i)
                         make(*objects);
                 });
@@ -115,7 +115,7 @@ const Workload objects[] = {
     call("create-kernel", [](Objects& o) { o.device.kernel(o.program, "scale"); }),
     call("create-user-event",
          [](Objects& o) { check(clSetUserEventStatus(create<Event>(clCreateUserEvent, o.context), CL_COMPLETE)); }),
-    call("retain-release", [](Objects& o) { static_cast<void>(Memory(o.buffer)); }),
+    call("retain-release", [](Objects& o) { static_cast<void>(Memory(o.image)); }),
     call("set-arguments", [](Objects& o) { o.kernel.setArguments(o.buffer, 2.0F, Local{small}); }),
     call("shared-memory-small", useSharedMemory<small>),
     call("shared-memory-large", useSharedMemory<large>, 1),

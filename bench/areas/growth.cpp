@@ -89,7 +89,8 @@ const Workload queues[] = {pendingCommands("pending-in-order", 0),
 
 WORKLOAD("growth/live-buffers", {10'000, 100'000}, "") {
     job.step([&job, n] {
-        std::vector<host::Memory> buffers;
+        std::vector<Buffer<int>> buffers;
+        buffers.reserve(n);
         for (size_t i = 0; i < n; ++i)
             buffers.push_back(job.device().buffer<int>(16 + i % 64));
     });

@@ -103,7 +103,7 @@ def rests() -> None:
     assert not wake_ups()
     session = Session()
     large = cl.Buffer(session.context, cl.mem_flags.READ_WRITE, 128 << 20)
-    cl.enqueue_fill_buffer(session.queue, large, np.int32(1), 0, large.size)
+    cl.enqueue_fill_buffer(session.queue, large, np.ones(1, np.int32), 0, large.size)
     session.double(1)
     busy = status_of(Path("/proc/self"), "VmRSS")
     large.release()

@@ -54,7 +54,7 @@ TEST(GeneratedCode, HundredsOfDivergentBranches) {
 TEST(GeneratedCode, HundredsOfLoopsAndGuardedStores) {
     std::string text;
     auto expected = startingValues();
-    for (const cl_uint constant : rng().values<cl_uint>(500)) {
+    for (const cl_uint constant : rng().values<cl_uint>(700)) {
         text += fmt::format(R"(
             for (uint left = value % 4; left > 0; --left) value = (value ^ value >> 5) * 3 + lid;
             if (value & {}) {{ out[lid ^ get_group_id(0)] = value; value += {}u; }})",

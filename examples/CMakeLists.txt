@@ -11,6 +11,7 @@ foreach(example matrix-product mandelbrot two-devices)
     add_test(NAME examples/${example} COMMAND example-${example})
 endforeach()
 add_test(NAME examples/blur COMMAND "${WEFT_TEST_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/blur.py")
+set_tests_properties(examples/blur PROPERTIES LABELS python)
 
 foreach(example matrix-product mandelbrot two-devices blur)
     set_tests_properties(examples/${example} PROPERTIES

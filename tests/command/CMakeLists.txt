@@ -10,5 +10,6 @@ file(GLOB files CONFIGURE_DEPENDS test_*.py)
 foreach(file IN LISTS files)
     string(REGEX REPLACE ".*/test_(.*)\\.py" "command/\\1" name "${file}")
     add_test(NAME ${name} COMMAND "${WEFT_TEST_PYTHON}" -m pytest "${file}")
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT "WEFT_TEST_BUILD=${PROJECT_BINARY_DIR};${WEFT_TEST_CACHE}")
+    set_tests_properties(${name} PROPERTIES LABELS python
+        ENVIRONMENT "WEFT_TEST_BUILD=${PROJECT_BINARY_DIR};${WEFT_TEST_CACHE}")
 endforeach()

@@ -3,8 +3,7 @@
 
 #include <filesystem>
 #include <string_view>
-
-struct stat;
+#include <sys/stat.h>
 
 namespace weft {
 

@@ -62,7 +62,7 @@ void addOptions(CLI::App& app, Options& o) {
         ->check(CLI::IsMember({"cpu", "gpu"}))
         ->capture_default_str();
     app.add_option("--filter", o.filter, "A regular expression that selects rows")->capture_default_str();
-    app.add_flag_callback("--all", [&] { o.filter.clear(); }, "Every group of rows");
+    app.add_flag_callback("--all", [&] { o.filter = "^(?!growth)"; }, "Every group of rows but growth, which is slow");
     app.add_flag("--quick", o.quick, "Only the smaller size of each workload");
     app.add_flag("--list", o.list, "List the selected rows");
     app.add_option("--warm-up", o.effort.warmUpSeconds, "Seconds of launches before a row is timed")

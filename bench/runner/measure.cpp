@@ -117,7 +117,7 @@ Measurements measureSteadyState(const Driver& driver, const Workload& workload, 
             job.run();
             // A variant may lead to another, so further rounds follow for as long as the driver keeps building.
             constexpr int rounds = 3;
-            constexpr int mostRounds = 10;
+            constexpr int mostRounds = 30;
             for (int round = 1; round <= mostRounds; ++round) {
                 repeat(job, effort.warmUpSeconds / rounds, 1);
                 if (!settle() && round >= rounds)

@@ -1,6 +1,7 @@
 #include "api/commands.hpp"
 #include "api/memory.hpp"
 #include "core/memory_actions.hpp"
+#include "core/shared_allocation.hpp"
 #include "support/arithmetic.hpp"
 
 namespace weft::api {
@@ -18,8 +19,11 @@ cl_mem createBuffer(cl_context contextHandle, const cl_mem_properties* propertie
     checkBufferSize(context, bytes);
     require(!hostPointer || fitsItsAllocation(context, hostPointer, bytes), CL_INVALID_BUFFER_SIZE,
             "{} bytes go past the end of host_ptr's allocation", bytes);
+    const Place shared = (flags & CL_MEM_USE_HOST_PTR) ? placeAt(context, addressOf(hostPointer)) : Place{};
     const auto buffer =
-        make<Memory>(context, CL_MEM_OBJECT_BUFFER, flags == 0 ? CL_MEM_READ_WRITE : flags, bytes, hostPointer);
+        shared.memory
+            ? make<Memory>(*shared.memory, CL_MEM_OBJECT_BUFFER, flags, shared.layout.address, bytes)
+            : make<Memory>(context, CL_MEM_OBJECT_BUFFER, flags == 0 ? CL_MEM_READ_WRITE : flags, bytes, hostPointer);
     buffer->setProperties(std::move(list));
     if (exposed)
         buffer->exposeAddresses();

@@ -25,8 +25,10 @@ constexpr cl_device_atomic_capabilities atomics = CL_DEVICE_ATOMIC_ORDER_RELAXED
                                                   CL_DEVICE_ATOMIC_ORDER_SEQ_CST | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP |
                                                   CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
 
-constexpr cl_device_svm_capabilities allSharing = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
-                                                  CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS;
+constexpr cl_device_svm_capabilities bufferSharing =
+    CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER;
+constexpr cl_device_svm_capabilities allSharing =
+    bufferSharing | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS;
 
 cl_uint nativeWidth(const DeviceInfo& info, cl_uint elementBytes) {
     return std::clamp(info.vectorBytes / elementBytes, 1U, 16U);
@@ -113,7 +115,7 @@ void answerMemory(const Device& device, const Reply& reply) {
     case CL_DEVICE_ERROR_CORRECTION_SUPPORT: return reply.as<cl_bool>(info.errorCorrection);
     case CL_DEVICE_HOST_UNIFIED_MEMORY: return reply.as<cl_bool>(device.sharesHostMemory());
     case CL_DEVICE_SVM_CAPABILITIES:
-        return reply.as<cl_device_svm_capabilities>(device.sharesHostMemory() ? allSharing : 0);
+        return reply.as<cl_device_svm_capabilities>(device.sharesHostMemory() ? allSharing : bufferSharing);
     case CL_DEVICE_GLOBAL_MEM_SIZE: return reply.as<cl_ulong>(info.globalBytes);
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return reply.as<cl_ulong>(info.maxAllocationBytes);
     case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: return reply.as<cl_device_mem_cache_type>(CL_READ_WRITE_CACHE);

@@ -209,7 +209,6 @@ void setArgument(Kernel& kernel, cl_uint index, size_t bytes, const void* value)
 }
 
 void setSharedPointer(Kernel& kernel, cl_uint index, const void* pointer) {
-    checkSharing(kernel.context());
     setAddress(kernel, index, addressOf(pointer), CL_INVALID_ARG_VALUE);
 }
 
@@ -218,17 +217,15 @@ void setExecutionInfo(Kernel& kernel, cl_kernel_exec_info name, std::size_t byte
     switch (name) {
     case CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT: return kernel.setIndirectAddresses(addressesIn(bytes, value));
     case CL_KERNEL_EXEC_INFO_SVM_PTRS:
-    case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL:
-        checkSharing(kernel.context());
-        addressesIn(bytes, value);
-        return;
+    case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL: addressesIn(bytes, value); return;
     case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
     case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL:
     case CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL:
     case CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL:
         require(value && bytes == sizeof(cl_bool), CL_INVALID_VALUE, "param_value is not a cl_bool");
-        if (*static_cast<const cl_bool*>(value))
-            checkSharing(kernel.context());
+        require(name != CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM || !*static_cast<const cl_bool*>(value) ||
+                    std::ranges::any_of(kernel.context().devices(), &Device::sharesHostMemory),
+                CL_INVALID_OPERATION, "no device in the context shares all of the system's memory");
         return;
     default: fail(CL_INVALID_VALUE, "param_name {:#x} is unknown", name);
     }

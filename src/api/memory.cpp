@@ -25,7 +25,7 @@ void checkHostWrites(const Memory& memory) {
 
 bool usesSharedMemory(const Memory& memory) {
     const auto region = memory.context().addresses().find(addressOf(memory.hostPointer()));
-    return region && !region->buffer;
+    return region && region->shared;
 }
 
 std::vector<Address> deviceAddresses(const Memory& memory) {
@@ -46,7 +46,8 @@ void answer(Memory& memory, const Reply& reply) {
     case CL_MEM_REFERENCE_COUNT: return reply.as<cl_uint>(memory.userReferences());
     case CL_MEM_CONTEXT: return reply.as<cl_context>(memory.context().handle());
     case CL_MEM_ASSOCIATED_MEMOBJECT: return reply.as<cl_mem>(memory.parent() ? memory.parent()->handle() : nullptr);
-    case CL_MEM_OFFSET: return reply.as<size_t>(memory.isBuffer() ? memory.offset() : 0);
+    case CL_MEM_OFFSET:
+        return reply.as<size_t>(memory.isBuffer() && memory.parent() ? memory.offset() - memory.parent()->offset() : 0);
     case CL_MEM_USES_SVM_POINTER: return reply.as<cl_bool>(usesSharedMemory(memory));
     case CL_MEM_DEVICE_ADDRESS_EXT: return reply.list(deviceAddresses(memory));
     case CL_MEM_PROPERTIES: return reply.list(memory.properties());
@@ -147,6 +148,20 @@ void* enqueueMap(const Enqueue& enqueue, cl_command_type type, cl_map_flags flag
     return pointer;
 }
 
+void enqueueUnmap(const Enqueue& enqueue, cl_command_type type, Memory& memory, const void* pointer) {
+    const auto mapping = memory.takeMapping(pointer);
+    require(mapping.has_value(), CL_INVALID_VALUE, "{} is not a mapping of this memory object", pointer);
+    const bool mirrored = memory.storage().mirrored();
+    std::vector<Use> uses;
+    // A device may have read the range while it was mapped; from here on only the host's replica is current.
+    if (mapping->access != Access::Read)
+        uses.emplace_back(memory, mapping->range, mirrored ? Access::Overwrite : Access::ReadWrite, nullptr);
+    // Any kernel may reach shared memory, so that goes back at once.
+    if (mirrored)
+        uses.emplace_back(memory, mapping->range, Access::ReadWrite, &enqueue.device());
+    enqueue.submit<MoveAction>(type, std::move(uses));
+}
+
 void checkMigrationFlags(cl_mem_migration_flags flags) {
     checkBits(flags, CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, "migration flags");
 }
@@ -188,13 +203,7 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem handle, void* poin
     return guard(queue, [&] {
         const Enqueue enqueue(queue, waitCount, waitList, event);
         auto& memory = within<Memory>(enqueue.context(), handle);
-        const auto mapping = memory.takeMapping(pointer);
-        require(mapping.has_value(), CL_INVALID_VALUE, "{} is not a mapping of this memory object", pointer);
-        // A device may have read the range while it was mapped; from here on only the host's replica is current.
-        std::vector<Use> written;
-        if (mapping->access != Access::Read)
-            written.emplace_back(memory, mapping->range, Access::ReadWrite, nullptr);
-        enqueue.submit<MoveAction>(CL_COMMAND_UNMAP_MEM_OBJECT, std::move(written));
+        enqueueUnmap(enqueue, CL_COMMAND_UNMAP_MEM_OBJECT, memory, pointer);
     });
 }
 
@@ -208,7 +217,8 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const c
         const Access access = (flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) ? Access::Overwrite : Access::Read;
         std::vector<Use> uses;
         for (cl_mem handle : nonEmptyListOf(count, handles, "mem_objects"))
-            uses.emplace_back(within<Memory>(enqueue.context(), handle), access, target);
+            if (auto& memory = within<Memory>(enqueue.context(), handle); !memory.storage().mirrored())
+                uses.emplace_back(memory, access, target);
         enqueue.submit<MoveAction>(CL_COMMAND_MIGRATE_MEM_OBJECTS, std::move(uses));
     });
 }

@@ -15,8 +15,6 @@ void checkCreationFlags(cl_mem_flags flags, const void* hostPointer);
 cl_mem_flags viewFlags(const Memory& parent, cl_mem_flags flags);
 void checkBufferSize(const Context& context, std::size_t bytes);
 
-/// Fails unless some device in the context has shared virtual memory.
-void checkSharing(const Context& context);
 /// False if the range starts in a shared allocation and goes past its end.
 bool fitsItsAllocation(Context& context, const void* start, std::size_t bytes);
 
@@ -34,6 +32,7 @@ void* enqueueMap(const Enqueue& enqueue, cl_command_type type, cl_map_flags flag
                  const Extent& extent);
 
 Access mapAccess(cl_map_flags flags);
+void enqueueUnmap(const Enqueue& enqueue, cl_command_type type, Memory& memory, const void* pointer);
 void checkMigrationFlags(cl_mem_migration_flags flags);
 /// A pattern for a fill of `bytes` from `offset`.
 std::span<const std::byte> fillPattern(const void* pattern, std::size_t patternBytes, std::size_t offset,

@@ -1,10 +1,12 @@
-// Shared virtual memory and cl_intel_unified_shared_memory. Devices that work in the host's memory have both in full,
-// as every kind of allocation is then plain memory.
+// Shared virtual memory and cl_intel_unified_shared_memory. core/shared_allocation.hpp says where each kind lies.
 #include "api/commands.hpp"
 #include "api/memory.hpp"
 #include "api/reply.hpp"
+#include "core/host_memory.hpp"
 #include "core/memory_actions.hpp"
+#include "core/shared_allocation.hpp"
 #include "support/arithmetic.hpp"
+#include "support/machine.hpp"
 
 #include <bit>
 
@@ -14,30 +16,24 @@ namespace {
 /// A huge page. The specifications stop at the largest type, but programs ask for pages.
 constexpr std::size_t maxAlignment = std::size_t{2} << 20;
 
-Context& sharingContext(cl_context handle) {
-    auto& context = as<Context>(handle);
-    checkSharing(context);
-    return context;
-}
-
-Device& sharingDevice(const Context& context, cl_device_id handle) {
+Device& deviceIn(const Context& context, cl_device_id handle) {
     auto& device = as<Device>(handle);
     require(context.has(device), CL_INVALID_DEVICE, "the device is not in the context");
-    require(device.sharesHostMemory(), CL_INVALID_OPERATION, "the device has no shared memory");
     return device;
 }
 
-/// As Enqueue, on a device that has shared memory.
-struct SharedEnqueue : Enqueue {
-    SharedEnqueue(cl_command_queue queue, cl_uint waitCount, const cl_event* waitList, cl_event* event,
-                  cl_bool blocking = CL_FALSE)
-        : Enqueue(queue, waitCount, waitList, event, blocking) {
-        sharingDevice(context(), device().handle());
-    }
-};
+Place rangeAt(const Enqueue& enqueue, const void* pointer, std::size_t bytes) {
+    requirePointer(pointer, "ptr");
+    const Place place = placeAt(enqueue.context(), addressOf(pointer));
+    return place.memory ? rangeIn(*place.memory, place.layout.address, bytes) : place;
+}
+
+/// Whether a GPU's queue is to work on nothing but the host's memory, which the host does better.
+bool suitsHost(const Enqueue& enqueue, const Place& a, const Place& b) {
+    return !a.memory && !b.memory && !enqueue.device().sharesHostMemory();
+}
 
 void copyRange(const Enqueue& enqueue, cl_command_type type, void* to, const void* from, std::size_t bytes) {
-    sharingDevice(enqueue.context(), enqueue.device().handle());
     const auto range = [&](const void* start) {
         return ByteRange{addressOf(start), cappedSum(addressOf(start), bytes)};
     };
@@ -46,23 +42,32 @@ void copyRange(const Enqueue& enqueue, cl_command_type type, void* to, const voi
     requirePointer(to, "dst_ptr");
     requirePointer(from, "src_ptr");
     require(!range(to).overlaps(range(from)), CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
-    enqueue.submit<CopyAction>(type, enqueue.device(), onHost(to), onHost(from), Extent{bytes});
+    const Place target = rangeAt(enqueue, to, bytes);
+    const Place source = rangeAt(enqueue, from, bytes);
+    if (!suitsHost(enqueue, target, source))
+        return enqueue.submit<CopyAction>(type, enqueue.device(), target, source, Extent{bytes});
+    const Copy copy{Direction::WithinDevice, target.layout, source.layout, {bytes}};
+    enqueue.submit<CallAction>(type, std::vector<Use>(), [copy] { copyOnHost(copy, usableThreads()); });
 }
 
 void fillRange(const Enqueue& enqueue, cl_command_type type, void* to, const void* pattern, std::size_t patternBytes,
                std::size_t bytes) {
-    sharingDevice(enqueue.context(), enqueue.device().handle());
     const auto checked = fillPattern(pattern, patternBytes, addressOf(to), bytes);
     if (bytes == 0)
         return enqueue.mark(type);
-    enqueue.submit<FillAction>(type, enqueue.device(), onHost(to), Extent{bytes}, checked);
+    const Place target = rangeAt(enqueue, to, bytes);
+    if (!suitsHost(enqueue, target, {}))
+        return enqueue.submit<FillAction>(type, enqueue.device(), target, Extent{bytes}, checked);
+    enqueue.submit<CallAction>(type, std::vector<Use>(), [=, kept = std::vector(checked.begin(), checked.end())] {
+        fillOnHost({target.layout, {bytes}, kept}, usableThreads());
+    });
 }
 
-void* allocate(Context& context, const Region& region, cl_uint alignment) {
+void* allocate(Context& context, const Region& region, Sharing sharing, cl_uint alignment) {
     require(alignment == 0 || (std::has_single_bit(alignment) && alignment <= maxAlignment), CL_INVALID_VALUE,
             "the alignment {} is not a power of two up to {}", alignment, maxAlignment);
     checkBufferSize(context, region.bytes);
-    return pointerTo(context.addresses().allocate(region, alignment));
+    return pointerTo(allocateShared(context, region, sharing, alignment));
 }
 
 void* allocateUnified(Context& context, Device* device, cl_uint type, const cl_mem_properties_intel* properties,
@@ -77,7 +82,7 @@ void* allocateUnified(Context& context, Device* device, cl_uint type, const cl_m
                         placement == CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL;
     require(placement == 0 || (placed && type == CL_MEM_TYPE_SHARED_INTEL), CL_INVALID_PROPERTY,
             "the flags {:#x} do not suit this kind of allocation", region.unifiedFlags);
-    return allocate(context, region, alignment);
+    return allocate(context, region, type == CL_MEM_TYPE_DEVICE_INTEL ? Sharing::Device : Sharing::Fine, alignment);
 }
 
 void freeShared(Context& context, void* pointer) {
@@ -98,11 +103,6 @@ void answer(const Region& region, const Reply& reply) {
 
 } // namespace
 
-void checkSharing(const Context& context) {
-    require(std::ranges::any_of(context.devices(), &Device::sharesHostMemory), CL_INVALID_OPERATION,
-            "no device in the context has shared memory");
-}
-
 void copyShared(const Enqueue& enqueue, void* to, const void* from, size_t bytes) {
     requirePointer(to, "dst_ptr");
     requirePointer(from, "src_ptr");
@@ -118,13 +118,15 @@ extern "C" {
 
 void* clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t bytes, cl_uint alignment) {
     return guard(handle, nullptr, [&] {
-        Context& context = sharingContext(handle);
+        auto& context = as<Context>(handle);
         const cl_svm_mem_flags access = flags & (CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY);
         const cl_svm_mem_flags grain = flags & ~access;
         require(std::popcount(access) <= 1 &&
                     (grain == 0 || (grain & ~cl_svm_mem_flags{CL_MEM_SVM_ATOMICS}) == CL_MEM_SVM_FINE_GRAIN_BUFFER),
                 CL_INVALID_VALUE, "{:#x} is not a valid set of flags for shared memory", flags);
-        return allocate(context, {.bytes = bytes}, alignment);
+        require(!(grain & CL_MEM_SVM_ATOMICS) || std::ranges::any_of(context.devices(), &Device::sharesHostMemory),
+                CL_INVALID_VALUE, "no device in the context shares atomics with the host");
+        return allocate(context, {.bytes = bytes}, grain == 0 ? Sharing::Coarse : Sharing::Fine, alignment);
     });
 }
 
@@ -136,7 +138,7 @@ cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void* pointers[],
                         void(CL_CALLBACK* callback)(cl_command_queue, cl_uint, void*[], void*), void* userData,
                         cl_uint waitCount, const cl_event* waitList, cl_event* event) {
     return guard(queue, [&] {
-        const SharedEnqueue enqueue(queue, waitCount, waitList, event);
+        const Enqueue enqueue(queue, waitCount, waitList, event);
         const auto list = listOf(count, pointers, "svm_pointers");
         auto freeAll = [=, &context = enqueue.context(), copy = std::vector(list.begin(), list.end())]() mutable {
             if (callback)
@@ -163,20 +165,26 @@ cl_int clEnqueueSVMMemFill(cl_command_queue queue, void* to, const void* pattern
 cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, void* pointer, size_t bytes,
                        cl_uint waitCount, const cl_event* waitList, cl_event* event) {
     return guard(queue, [&] {
-        const SharedEnqueue enqueue(queue, waitCount, waitList, event, blocking);
+        const Enqueue enqueue(queue, waitCount, waitList, event, blocking);
         requirePointer(pointer, "svm_ptr");
         require(bytes != 0, CL_INVALID_VALUE, "the range to map is empty");
         mapAccess(flags);
-        enqueue.mark(CL_COMMAND_SVM_MAP);
+        if (const Place place = rangeAt(enqueue, pointer, bytes); place.memory && place.memory->storage().mirrored())
+            enqueueMap(enqueue, CL_COMMAND_SVM_MAP, flags, place, {bytes});
+        else
+            enqueue.mark(CL_COMMAND_SVM_MAP);
     });
 }
 
 cl_int clEnqueueSVMUnmap(cl_command_queue queue, void* pointer, cl_uint waitCount, const cl_event* waitList,
                          cl_event* event) {
     return guard(queue, [&] {
-        const SharedEnqueue enqueue(queue, waitCount, waitList, event);
+        const Enqueue enqueue(queue, waitCount, waitList, event);
         requirePointer(pointer, "svm_ptr");
-        enqueue.mark(CL_COMMAND_SVM_UNMAP);
+        if (const Place place = rangeAt(enqueue, pointer, 0); place.memory && place.memory->storage().mirrored())
+            enqueueUnmap(enqueue, CL_COMMAND_SVM_UNMAP, *place.memory, pointer);
+        else
+            enqueue.mark(CL_COMMAND_SVM_UNMAP);
     });
 }
 
@@ -184,7 +192,7 @@ cl_int clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint count, const void*
                               cl_mem_migration_flags flags, cl_uint waitCount, const cl_event* waitList,
                               cl_event* event) {
     return guard(queue, [&] {
-        const SharedEnqueue enqueue(queue, waitCount, waitList, event);
+        const Enqueue enqueue(queue, waitCount, waitList, event);
         nonEmptyListOf(count, pointers, "svm_pointers");
         checkMigrationFlags(flags);
         for (cl_uint index = 0; index < count; ++index) {
@@ -199,7 +207,7 @@ cl_int clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint count, const void*
 void* clHostMemAllocINTEL(cl_context handle, const cl_mem_properties_intel* properties, size_t bytes, cl_uint alignment,
                           cl_int* status) {
     return guard(handle, status, [&] {
-        return allocateUnified(sharingContext(handle), nullptr, CL_MEM_TYPE_HOST_INTEL, properties, bytes, alignment);
+        return allocateUnified(as<Context>(handle), nullptr, CL_MEM_TYPE_HOST_INTEL, properties, bytes, alignment);
     });
 }
 
@@ -207,7 +215,7 @@ void* clDeviceMemAllocINTEL(cl_context handle, cl_device_id device, const cl_mem
                             size_t bytes, cl_uint alignment, cl_int* status) {
     return guard(handle, status, [&] {
         auto& context = as<Context>(handle);
-        return allocateUnified(context, &sharingDevice(context, device), CL_MEM_TYPE_DEVICE_INTEL, properties, bytes,
+        return allocateUnified(context, &deviceIn(context, device), CL_MEM_TYPE_DEVICE_INTEL, properties, bytes,
                                alignment);
     });
 }
@@ -215,8 +223,8 @@ void* clDeviceMemAllocINTEL(cl_context handle, cl_device_id device, const cl_mem
 void* clSharedMemAllocINTEL(cl_context handle, cl_device_id device, const cl_mem_properties_intel* properties,
                             size_t bytes, cl_uint alignment, cl_int* status) {
     return guard(handle, status, [&] {
-        Context& context = sharingContext(handle);
-        return allocateUnified(context, device ? &sharingDevice(context, device) : nullptr, CL_MEM_TYPE_SHARED_INTEL,
+        auto& context = as<Context>(handle);
+        return allocateUnified(context, device ? &deviceIn(context, device) : nullptr, CL_MEM_TYPE_SHARED_INTEL,
                                properties, bytes, alignment);
     });
 }
@@ -270,7 +278,7 @@ cl_int clEnqueueMigrateMemINTEL(cl_command_queue queue, const void* /*pointer*/,
                                 cl_mem_migration_flags flags, cl_uint waitCount, const cl_event* waitList,
                                 cl_event* event) {
     return guard(queue, [&] {
-        const SharedEnqueue enqueue(queue, waitCount, waitList, event);
+        const Enqueue enqueue(queue, waitCount, waitList, event);
         checkMigrationFlags(flags);
         enqueue.mark(CL_COMMAND_MIGRATEMEM_INTEL);
     });
@@ -280,7 +288,7 @@ cl_int clEnqueueMemAdviseINTEL(cl_command_queue queue, const void* /*pointer*/, 
                                cl_mem_advice_intel advice, cl_uint waitCount, const cl_event* waitList,
                                cl_event* event) {
     return guard(queue, [&] {
-        const SharedEnqueue enqueue(queue, waitCount, waitList, event);
+        const Enqueue enqueue(queue, waitCount, waitList, event);
         require(advice == 0, CL_INVALID_VALUE, "the advice {:#x} is unknown", advice);
         enqueue.mark(CL_COMMAND_MEMADVISE_INTEL);
     });

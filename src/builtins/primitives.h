@@ -54,3 +54,6 @@ WEFT_PURE float __weft_approx_cos(float x);
 WEFT_PURE float __weft_approx_sqrt(float x);
 WEFT_PURE float __weft_approx_rsqrt(float x);
 WEFT_PURE float __weft_approx_reciprocal(float x);
+// These two keep denormals, and are within 2 ulp everywhere.
+WEFT_PURE float __weft_approx_full_divide(float x, float y);
+WEFT_PURE float __weft_approx_full_sqrt(float x);

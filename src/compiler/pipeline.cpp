@@ -63,6 +63,9 @@ Prepared prepare(const Executable& program, const KernelInfo& kernel, const Targ
     dump(*module, kernel.name, "extracted");
     Function& entry = *module->getFunction(kernelName);
 
+    if (target.gpu)
+        for (Function& function : *module)
+            approximateDivisions(function);
     describePrimitives(*module);
     bindTarget(*module, target);
     for (Function& function : *module)

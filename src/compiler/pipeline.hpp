@@ -54,6 +54,8 @@ struct Variant {
     Facts facts;
     /// 0 asks for the quick variant, 1 for the tuned one, and higher numbers for its rivals, to be timed against it.
     unsigned candidate = 0;
+    /// A bit for each candidate that has won an earlier heat, so that a search can follow the winners.
+    std::uint64_t wins = 0;
     /// A launch that it will serve. This guides choices, and never affects what the code is correct for.
     WeftLaunch typical{};
 

@@ -5,8 +5,9 @@
 namespace weft::core {
 namespace {
 
+/// Whether the host must see to a move, and wait for it.
 bool mustMove(const Use& use) {
-    return use.access != Access::Overwrite && !use.memory->storage().current(use.device, use.range);
+    return use.access != Access::Overwrite && !use.memory->storage().withinReach(use.device, use.range);
 }
 
 } // namespace
@@ -16,7 +17,7 @@ void Action::start(Stream& stream) {
         // The stream's earlier operations may still be writing what is to move.
         if (mustMove(use))
             stream.synchronize();
-        use.memory->storage().bring(use.device, use.range, use.access);
+        use.memory->storage().bring(use.device, use.range, use.access, &stream);
     }
     issue(stream);
 }

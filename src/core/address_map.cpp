@@ -1,29 +1,23 @@
 #include "core/address_map.hpp"
 
-#include "core/host_memory.hpp"
-#include "support/arithmetic.hpp"
-
-#include <algorithm>
 #include <mutex>
 
 namespace weft::core {
 
-Address AddressMap::allocate(Region region, std::size_t alignment) {
-    alignment = std::max(alignment, baseAlignment);
-    Allocation allocation = hostHeap().allocate(region.bytes + (alignment - baseAlignment));
-    const Address start = region.start = roundUp(allocation.address(), alignment);
+void AddressMap::add(Region region, Allocation allocation) {
+    const Address start = region.start;
+    region.shared = true;
     const std::scoped_lock lock(mutex_);
     entries_.insert_or_assign(start, Entry{std::move(region), std::move(allocation)});
-    return start;
 }
 
 bool AddressMap::free(Address address) {
+    // The memory goes back once the lock is free again.
+    decltype(entries_)::node_type freed;
     const std::scoped_lock lock(mutex_);
-    const auto found = entries_.find(address);
-    if (found == entries_.end() || found->second.buffer)
-        return false;
-    entries_.erase(found);
-    return true;
+    if (const auto found = entries_.find(address); found != entries_.end() && found->second.region.shared)
+        freed = entries_.extract(found);
+    return !freed.empty();
 }
 
 void AddressMap::add(Address address, std::size_t bytes, Counted& buffer) {

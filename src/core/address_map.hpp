@@ -15,8 +15,10 @@ namespace weft::core {
 struct Region {
     Address start = 0;
     std::size_t bytes = 0;
-    /// For a buffer with a device address; null for shared virtual memory.
+    /// A buffer with a device address, or the one behind an allocation in a GPU's memory. Null in the host's memory.
     Ref<Counted> buffer = {};
+    /// Whether it was allocated by address, rather than as a buffer.
+    bool shared = false;
     /// What cl_intel_unified_shared_memory reports of it; a type of zero for memory from clSVMAlloc.
     cl_uint unifiedType = 0;
     cl_bitfield unifiedFlags = 0;
@@ -26,8 +28,8 @@ struct Region {
 /// A context's shared allocations, which it owns, and its buffers that have device addresses. Thread-safe.
 class AddressMap {
 public:
-    /// Allocates host memory for `region`, and returns where.
-    Address allocate(Region region, std::size_t alignment);
+    /// Takes over a shared allocation, whose memory is `allocation` or else the region's buffer.
+    void add(Region region, Allocation allocation);
     /// False unless an allocation starts at `address`.
     bool free(Address address);
 

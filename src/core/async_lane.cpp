@@ -11,8 +11,14 @@ namespace weft::core {
 namespace {
 
 /// How often the attendant completes commands that nobody waits for, and how many idle rounds it stays.
-constexpr std::chrono::milliseconds roundInterval(1);
+constexpr std::chrono::microseconds roundInterval(1000);
+/// Rounds grow longer while one command runs on.
+constexpr std::chrono::microseconds longestInterval(50'000);
 constexpr int idleRounds = 100;
+/// So many commands in a round are a burst. Its thread will soon wait for them, and completing them on another would
+/// slow it, so they are left alone unless they grow too many.
+constexpr std::uint64_t burstCommands = 32;
+constexpr std::size_t longestBurst = 2000;
 
 /// Commands go to the stream as soon as they are ready, without waiting for those before them to finish, and complete
 /// later, when a fence behind them has been reached. Only a command whose event the application has gets a fence of its
@@ -87,6 +93,7 @@ private:
             if (issued.observed() || issued.timed())
                 entry.end = stream().fence(issued.timed());
         } catch (...) {
+            entry.start = nullptr;
             issued.recordFailure();
         }
         try {
@@ -121,21 +128,56 @@ private:
 
     void attend() {
         std::unique_lock lock(mutex_);
+        auto interval = roundInterval;
         for (int idle = 0; idle < idleRounds; idle = delegated_ || !inFlight_.empty() ? 0 : idle + 1) {
-            wakeUp_.wait_for(lock, roundInterval, [&] { return delegated_ || (urgent_ && !inFlight_.empty()); });
+            const std::uint64_t before = issued_.load();
+            wakeUp_.wait_for(lock, interval, [&] { return delegated_ || (urgent_ && !inFlight_.empty()); });
             const bool delegated = std::exchange(delegated_, false);
+            const bool urgent = urgent_;
+            const std::uint64_t oldest = inFlight_.empty() ? 0 : inFlight_.front().command->ticket();
+            const bool burst = issued_.load() - before >= burstCommands && inFlight_.size() < longestBurst;
             lock.unlock();
             if (delegated)
                 drain(everything, [](const Command&) { return true; });
-            // Fence by fence, so that each event completes when its command does.
-            for (const std::uint64_t last = issued_.load(); !completed(last) && !needed();) {
-                const Milestone next = milestoneFrom(0);
-                retire(next.fence ? next.ticket : last);
-            }
+            if (urgent)
+                retireEach();
+            else if (oldest != 0 && !burst)
+                glance();
+            interval =
+                burst || oldest == 0 || completed(oldest) ? roundInterval : std::min(interval * 5 / 4, longestInterval);
             lock.lock();
             urgent_ = urgent_ && !completed(lastTicket());
         }
         attended_ = false;
+    }
+
+    /// Fence by fence, so that each event completes when its command does.
+    void retireEach() {
+        for (const std::uint64_t last = issued_.load(); !completed(last) && !needed();) {
+            const Milestone next = milestoneFrom(0);
+            retire(next.fence ? next.ticket : last);
+        }
+    }
+
+    /// Completes what is done without waiting for more, and leaves a fence for the next round to look at.
+    void glance() {
+        poll();
+        const std::uint64_t last = issued_.load();
+        if (completed(last) || milestoneFrom(0).fence)
+            return;
+        try {
+            std::shared_ptr<Fence> fence = stream().fence(false);
+            const std::scoped_lock lock(mutex_);
+            if (const auto entry = entryFrom(last); entry != inFlight_.end() && entry->command->ticket() == last)
+                entry->end = std::move(fence);
+        } catch (...) {
+            retire(last);
+        }
+    }
+
+    std::deque<InFlight>::iterator entryFrom(std::uint64_t ticket) {
+        return std::ranges::lower_bound(inFlight_, ticket, {},
+                                        [](const InFlight& entry) { return entry.command->ticket(); });
     }
 
     bool needed() {
@@ -146,10 +188,9 @@ private:
     /// The first fence at or after `ticket`, if there is one.
     Milestone milestoneFrom(std::uint64_t ticket) {
         const std::scoped_lock lock(mutex_);
-        const auto ticketOf = [](const InFlight& entry) { return entry.command->ticket(); };
-        const auto found = std::find_if(std::ranges::lower_bound(inFlight_, ticket, {}, ticketOf), inFlight_.end(),
+        const auto found = std::find_if(entryFrom(ticket), inFlight_.end(),
                                         [](const InFlight& entry) { return entry.end != nullptr; });
-        return found == inFlight_.end() ? Milestone{} : Milestone{ticketOf(*found), found->end};
+        return found == inFlight_.end() ? Milestone{} : Milestone{found->command->ticket(), found->end};
     }
 
     /// Waits until the device has done a command that was issued. Returns the device's fault, if it has one.

@@ -1,19 +1,26 @@
 #pragma once
 
-#include <array>
 #include <chrono>
 #include <cstdint>
 #include <map>
+#include <vector>
 
 namespace weft::core {
 
-/// Times a rival variant against the best so far, on real launches.
+/// Times rival variants against the best so far, on real launches. The holder is entrant 0.
 class Contest {
 public:
-    enum class Verdict : std::uint8_t { Open, Holder, Rival };
+    /// One bit for each entrant.
+    using Entrants = std::uint32_t;
+
+    explicit Contest(Entrants rivals = 0) : rivals_(rivals) {}
 
     /// Only launches of the same `kind` are compared.
-    Verdict record(bool rival, std::uint64_t kind, std::chrono::nanoseconds time);
+    void record(unsigned entrant, std::uint64_t kind, std::chrono::nanoseconds time);
+    /// The rivals that need more launches.
+    [[nodiscard]] Entrants undecided() const;
+    /// A rival leads only with less than `winningRatio` of the holder's time.
+    [[nodiscard]] unsigned leader(double winningRatio) const;
 
 private:
     struct Times {
@@ -22,7 +29,16 @@ private:
         unsigned count = 0;
     };
 
-    std::map<std::uint64_t, std::array<Times, 2>> times_;
+    struct Standing {
+        /// The rival's time over the holder's.
+        double ratio = 1;
+        unsigned rounds = 0;
+    };
+
+    [[nodiscard]] Standing standing(unsigned rival) const;
+
+    Entrants rivals_;
+    std::map<std::uint64_t, std::vector<Times>> times_;
     unsigned launches_ = 0;
 };
 

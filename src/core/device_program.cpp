@@ -56,7 +56,7 @@ void DeviceProgram::construct(const compiler::KernelInfo& constructor, Address g
         header.globals = globals;
         header.printf_buffer = output.address();
         const compiler::Launch launch{.block = std::as_bytes(std::span(&header, 1))};
-        stream->launch(*variants(constructor).select(launch).code, launch);
+        stream->launch(*variants(constructor).provide(launch).code, launch);
     });
     stream->synchronize();
     output.print();

@@ -92,7 +92,7 @@ LaunchAction::LaunchAction(Device& device, const Kernel& kernel, const Range& ra
         compiler::Launch& part = parts_.add(bound);
         part.block = block;
         part.check = check_.get();
-        variants_->select(part);
+        variants_->provide(part);
     });
 }
 
@@ -127,13 +127,20 @@ compiler::Launch LaunchAction::bind(Device& device, const Kernel& kernel, const 
             else
                 footprint.addEverything(parameter.written);
         }
+        // A GPU's variants take memory of a known size to be aligned for their widest access.
+        if (address % sizeof(cl_int4) != 0 && !device.sharesHostMemory())
+            footprint.addEverything(false);
         switch (parameter.kind) {
         case ArgumentKind::Value:
         case ArgumentKind::Sampler:
             std::memcpy(block.data() + parameter.offset, kernel.value(argument), parameter.size);
             break;
         case ArgumentKind::Buffer: put(block, parameter, address); break;
-        case ArgumentKind::Image: put(block, parameter, static_cast<Image*>(argument.memory)->argument(address)); break;
+        case ArgumentKind::Image:
+            put(block, parameter, static_cast<Image*>(argument.memory)->argument(address));
+            if (!parameter.written && !device.sharesHostMemory())
+                images_.push_back({&argument.memory->storage(), parameter.offset});
+            break;
         case ArgumentKind::Local: {
             const ByteRange place = appendLocal(localBytes, argument.localBytes);
             put(block, parameter, static_cast<WeftU32>(place.begin));
@@ -154,16 +161,26 @@ void LaunchAction::use(Memory& memory, bool written, Device& device) {
 
 std::optional<Region> LaunchAction::useRegionAt(Context& context, Address address, Device& device) {
     std::optional<Region> region = context.addresses().find(address);
-    require(!region || region->buffer || device.sharesHostMemory(), CL_INVALID_OPERATION,
-            "the kernel is given shared memory, which {} cannot reach", device.info().name);
-    if (region && region->buffer)
-        use(static_cast<Memory&>(*region->buffer), true, device);
+    if (!region || !region->buffer)
+        return region;
+    auto& buffer = static_cast<Memory&>(*region->buffer);
+    require(!region->shared || region->device == &device, CL_INVALID_OPERATION,
+            "the kernel is given another device's memory, which {} cannot reach", device.info().name);
+    // A mirrored buffer is always on its device, but for the parts that the host has mapped.
+    if (buffer.storage().mirrored())
+        uses_.add(buffer, ByteRange{}, Access::Read, &device);
+    else
+        use(buffer, true, device);
     return region;
 }
 
 void LaunchAction::issue(Stream& stream) {
     if (printf_)
         printf_->reset(stream);
+    // Only now is it known which contents the launch will see.
+    for (const auto& [storage, offset] : images_)
+        for (const compiler::Launch& part : parts_)
+            reinterpret_cast<WeftImage*>(pointerTo(addressOf(&part.block[offset])))->padding = storage->version();
     try {
         issueParts(stream);
         if (check_ && !check_->verdict.empty())
@@ -193,7 +210,7 @@ Steadiness LaunchAction::transcribe(std::vector<Operation>& operations) const {
         return Steadiness::Never;
     Steadiness worst = Steadiness::Settled;
     for (const compiler::Launch& part : parts_) {
-        const Variants::Choice choice = variants_->select(part);
+        const Variants::Choice choice = variants_->provide(part);
         operations.emplace_back(Dispatch{choice.code, part, name_});
         if (choice.timed)
             worst = std::max(worst, choice.provisional || choice.contested ? Steadiness::Watched : Steadiness::Warming);

@@ -63,6 +63,8 @@ private:
     std::array<std::byte, 480> room_;
     std::vector<std::vector<std::byte>> moreRoom_;
     std::vector<Measurement> measurements_;
+    /// The images that a device may keep copies of, and where they stand in the block.
+    std::vector<std::pair<Storage*, std::uint32_t>> images_;
 };
 
 } // namespace weft::core

@@ -42,7 +42,9 @@ public:
     [[nodiscard]] bool isBuffer() const { return type_ == CL_MEM_OBJECT_BUFFER; }
     [[nodiscard]] cl_mem_flags flags() const { return flags_; }
     [[nodiscard]] std::size_t bytes() const { return bytes_; }
-    [[nodiscard]] Memory* parent() const { return parent_.get(); }
+    [[nodiscard]] Memory* parent() const { return parent_ && !parent_->hidden_ ? parent_.get() : nullptr; }
+    /// Makes it the buffer behind a shared allocation, of which the application knows only the address.
+    void hide() { hidden_ = true; }
     /// The application's memory, under CL_MEM_USE_HOST_PTR.
     [[nodiscard]] void* hostPointer() const;
 
@@ -74,6 +76,7 @@ private:
     std::size_t offset_ = 0;
     std::size_t bytes_;
     Ref<Memory> parent_;
+    bool hidden_ = false;
     std::optional<Storage> ownStorage_;
     Storage& storage_;
 

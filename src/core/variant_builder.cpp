@@ -49,6 +49,10 @@ void decode(std::string_view bytes, compiler::Prepared& prepared) {
     prepared.formatOffsets = valuesIn<std::uint32_t>(reader.text());
 }
 
+std::uint64_t winsBefore(const VariantBuilder::Remembered& search, unsigned candidate) {
+    return search.wins & ((std::uint64_t{1} << candidate) - 1);
+}
+
 /// Someone who asks for a dump wants the compiler to run.
 std::optional<std::string> lookUp(const std::string& key) {
     return settings().dump.empty() ? cache::load(key) : std::nullopt;
@@ -80,8 +84,9 @@ const compiler::Prepared& VariantBuilder::prepared() {
     return prepared_.emplace(std::move(prepared));
 }
 
-std::string VariantBuilder::keyOf(const compiler::Facts& facts, unsigned candidate) const {
-    return fmt::format("{}, candidate {} given {}", key_, candidate, facts.text());
+std::string VariantBuilder::keyOf(const Remembered& search, unsigned candidate) const {
+    return fmt::format("{}, candidate {} after {} given {}", key_, candidate, winsBefore(search, candidate),
+                       search.facts.text());
 }
 
 std::unique_ptr<const Code> VariantBuilder::load(const std::string& native) const {
@@ -93,14 +98,18 @@ std::unique_ptr<const Code> VariantBuilder::load(const std::string& native) cons
     return code;
 }
 
-std::unique_ptr<const Code> VariantBuilder::find(const compiler::Facts& facts, unsigned candidate) {
-    return load(lookUp(keyOf(facts, candidate)).value_or(""));
+std::unique_ptr<const Code> VariantBuilder::find(const Remembered& search, unsigned candidate) {
+    return load(lookUp(keyOf(search, candidate)).value_or(""));
 }
 
-std::unique_ptr<const Code> VariantBuilder::build(const compiler::Facts& facts, unsigned candidate,
+std::unique_ptr<const Code> VariantBuilder::build(const Remembered& search, unsigned candidate,
                                                   const WeftLaunch& typical) {
-    const compiler::Variant variant{.kernel = prepared(), .facts = facts, .candidate = candidate, .typical = typical};
-    if (auto code = find(facts, candidate))
+    const compiler::Variant variant{.kernel = prepared(),
+                                    .facts = search.facts,
+                                    .candidate = candidate,
+                                    .wins = winsBefore(search, candidate),
+                                    .typical = typical};
+    if (auto code = find(search, candidate))
         return code;
     const std::uint64_t start = nanoseconds();
     std::string native;
@@ -112,7 +121,7 @@ std::unique_ptr<const Code> VariantBuilder::build(const compiler::Facts& facts, 
     log("builds", "{}: candidate {} built in {:.1f} ms", kernel_.name, candidate,
         static_cast<double>(nanoseconds() - start) / 1e6);
     if (!native.empty())
-        cache::store(keyOf(facts, candidate), native);
+        cache::store(keyOf(search, candidate), native);
     return load(native);
 }
 
@@ -121,7 +130,7 @@ std::vector<VariantBuilder::Remembered> VariantBuilder::recall() {
     const std::string stored = lookUp(key_ + ", tuned").value_or("");
     for (RecordReader reader(stored); !reader.atEnd();)
         variants.push_back({.facts = compiler::Facts::parse(std::string(reader.text())),
-                            .winner = static_cast<unsigned>(reader.number()),
+                            .wins = reader.number(),
                             .untried = static_cast<unsigned>(reader.number())});
     return variants;
 }
@@ -133,7 +142,7 @@ void VariantBuilder::remember(const Remembered& variant) {
     variants.resize(std::min(variants.size(), rememberedLimit));
     RecordWriter writer;
     for (const Remembered& each : variants)
-        writer.add(each.facts.text()).add(each.winner).add(each.untried);
+        writer.add(each.facts.text()).add(each.wins).add(each.untried);
     cache::store(key_ + ", tuned", writer.bytes());
 }
 

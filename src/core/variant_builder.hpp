@@ -2,6 +2,7 @@
 
 #include "core/variants.hpp"
 
+#include <bit>
 #include <mutex>
 #include <vector>
 
@@ -13,9 +14,12 @@ public:
     /// A tuned variant that an earlier launch, perhaps of another process, found worth having.
     struct Remembered {
         compiler::Facts facts;
-        unsigned winner = 1;
+        /// A bit for each rival that has won its heat.
+        std::uint64_t wins = 0;
         /// The first candidate that has not been timed, or 0 if none is left.
         unsigned untried = 2;
+
+        [[nodiscard]] unsigned winner() const { return std::bit_width(wins | 2) - 1; }
     };
 
     VariantBuilder(std::shared_ptr<const compiler::Executable> program, const compiler::KernelInfo& kernel,
@@ -24,15 +28,15 @@ public:
     const compiler::Prepared& prepared();
 
     /// Null if it is a rival that does not exist.
-    std::unique_ptr<const Code> build(const compiler::Facts& facts, unsigned candidate, const WeftLaunch& typical);
+    std::unique_ptr<const Code> build(const Remembered& search, unsigned candidate, const WeftLaunch& typical);
     /// Null unless the cache has it.
-    std::unique_ptr<const Code> find(const compiler::Facts& facts, unsigned candidate);
+    std::unique_ptr<const Code> find(const Remembered& search, unsigned candidate);
 
     std::vector<Remembered> recall();
     void remember(const Remembered& variant);
 
 private:
-    [[nodiscard]] std::string keyOf(const compiler::Facts& facts, unsigned candidate) const;
+    [[nodiscard]] std::string keyOf(const Remembered& search, unsigned candidate) const;
     [[nodiscard]] std::unique_ptr<const Code> load(const std::string& native) const;
 
     std::shared_ptr<const compiler::Executable> program_;

@@ -1,8 +1,8 @@
 // Which variant a launch gets, and when a better one is built.
 //
 // The first launch gets a quick variant that assumes almost nothing. Once it has run for a while, a tuned one is built
-// in the background with the facts that have held meanwhile. If that one runs for long too, its rivals are built one
-// at a time and timed against it.
+// in the background with the facts that have held meanwhile. If that one runs for long too, its rivals are built, a
+// heat at a time, and timed against it.
 #include "core/variants.hpp"
 
 #include "core/background.hpp"
@@ -14,6 +14,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <future>
 
 namespace weft::core {
 namespace {
@@ -29,7 +30,9 @@ constexpr std::size_t quickLimit = formatLimit + 4;
 constexpr std::size_t tunedLimit = 16;
 /// The first tuned variants each fit their own launches. Later ones must also fit all the launches before them.
 constexpr std::size_t freshLimit = 4;
-constexpr unsigned candidateLimit = 8;
+constexpr unsigned heatLimit = 7;
+/// With heatLimit, it leaves each candidate a bit in a 64-bit word.
+constexpr unsigned largestHeat = 8;
 
 constexpr Duration hotAfter = 2ms;
 /// A first launch of about this many instructions will be hot, so its tuned build need not wait for it.
@@ -38,6 +41,11 @@ constexpr double hotInstructions = 5e7;
 constexpr Duration contestWorthy = 10us;
 /// A build takes nothing from a GPU, so its rivals need not earn their time.
 constexpr Duration gpuPatience = 5ms;
+/// A GPU's times are steadier than a CPU's, so less of a lead is real.
+constexpr double winningRatio = 0.96;
+constexpr double gpuWinningRatio = 0.985;
+/// A GPU is given launches long before it runs them. Past this many timed ones, more would tell nothing sooner.
+constexpr unsigned gpuBacklog = 64;
 
 /// Readers take no lock; writers hold one between them.
 template <typename T, std::size_t Capacity>
@@ -71,8 +79,10 @@ struct Quick {
 
 struct Tuned {
     VariantBuilder::Remembered record;
-    std::atomic<const Code*> best = nullptr;
-    std::atomic<const Code*> rival = nullptr;
+    /// The best so far, and then the rivals of the latest heat.
+    std::array<std::atomic<const Code*>, 1 + largestHeat> entrants{};
+    /// The rivals that still get turns.
+    std::atomic<Contest::Entrants> running = 0;
     std::atomic<bool> settled = false;
     Contest contest;
     Duration heat{};
@@ -93,46 +103,63 @@ class Variants::State : public std::enable_shared_from_this<State> {
 public:
     State(std::shared_ptr<const compiler::Executable> program, const compiler::KernelInfo& kernel,
           const Backend& backend)
-        : builder_(std::move(program), kernel, backend) {}
+        : builder_(std::move(program), kernel, backend), onGpu_(backend.target().gpu),
+          heatSize_(std::min(backend.heatSize(), largestHeat)) {}
 
-    Choice select(const Launch& launch) {
-        if (const Choice choice = atHand(launch); choice.code)
-            return choice;
-        const std::scoped_lock lock(obtaining_);
-        if (!atHand(launch).code)
-            obtain(launch);
-        return atHand(launch);
+    Choice provide(const Launch& launch, bool starts) {
+        Choice choice = atHand(launch, starts);
+        if (!choice.code) {
+            const std::scoped_lock lock(obtaining_);
+            if (!atHand(launch, false).code)
+                obtain(launch);
+            choice = atHand(launch, starts);
+        }
+        if (starts && choice.timed && onGpu_)
+            ++backlog_;
+        return choice;
     }
 
     void report(const Code& code, const Launch& launch, Duration time) {
         const std::scoped_lock lock(mutex_);
+        if (onGpu_)
+            --backlog_;
         for (const auto& quick : quick_.all())
             if (quick->code == &code)
                 warm(*quick, launch, time);
         for (const auto& tuned : tuned_.all())
-            if (!tuned->settled && (tuned->best == &code || tuned->rival == &code))
-                compare(*tuned, tuned->rival == &code, launch, time);
+            for (unsigned entrant = 0; entrant <= heatSize_; ++entrant)
+                if (!tuned->settled && tuned->entrants[entrant] == &code)
+                    compare(*tuned, entrant, launch, time);
     }
 
 private:
-    Choice atHand(const Launch& launch) {
+    Choice atHand(const Launch& launch, bool starts) {
         Tuned* fittest = nullptr;
         for (const auto& tuned : tuned_.all())
             if ((!fittest || tuned->record.facts.words.size() > fittest->record.facts.words.size()) &&
                 tuned->record.facts.holdFor(launch))
                 fittest = tuned.get();
+        const bool mayTime = !starts || backlog_ < gpuBacklog;
         if (fittest) {
-            const Code* rival = fittest->rival;
-            // A coin, since a program's launches may come in any rhythm.
-            const bool rivalsTurn = rival && (++turns_ * 0x9E3779B97F4A7C15U) >> 63 != 0;
-            return {.code = rivalsTurn ? rival : fittest->best.load(),
-                    .timed = !fittest->settled,
-                    .contested = rival != nullptr};
+            const Contest::Entrants rivals = fittest->running;
+            const Code* drawn = rivals != 0 && starts && mayTime ? fittest->entrants[draw(rivals | 1)].load() : nullptr;
+            // While rivals are being built, a launch's time tells nothing.
+            return {.code = drawn ? drawn : fittest->entrants[0].load(),
+                    .timed = !fittest->settled && mayTime && (rivals != 0 || !starts || !challenging_),
+                    .contested = rivals != 0};
         }
         for (const auto& quick : quick_.all())
             if (quick->facts.holdFor(launch))
-                return {.code = quick->code, .timed = tunes_, .provisional = tunes_ && quick->slow};
+                return {.code = quick->code, .timed = tunes_ && mayTime, .provisional = tunes_ && quick->slow};
         return {};
+    }
+
+    /// By lot, since a program's launches may come in any rhythm.
+    unsigned draw(Contest::Entrants entrants) {
+        const std::uint64_t lot = (++turns_ * 0x9E3779B97F4A7C15U) >> 32;
+        for (std::uint64_t skipped = (lot * std::popcount(entrants)) >> 32; skipped > 0; --skipped)
+            entrants &= entrants - 1;
+        return std::countr_zero(entrants);
     }
 
     /// Gets some variant for a launch that has none.
@@ -158,7 +185,7 @@ private:
             const std::scoped_lock lock(mutex_);
             warm(*quick, launch, hotAfter);
         }
-        auto code = builder_.build(quick->facts, 0, header);
+        auto code = builder_.build({.facts = quick->facts}, 0, header);
         const std::scoped_lock lock(mutex_);
         quick->code = keep(std::move(code));
         quick_.append(std::move(quick));
@@ -166,7 +193,7 @@ private:
 
     bool adoptRemembered(const Launch& launch) {
         for (const VariantBuilder::Remembered& record : builder_.recall()) {
-            auto code = record.facts.holdFor(launch) ? builder_.find(record.facts, record.winner) : nullptr;
+            auto code = record.facts.holdFor(launch) ? builder_.find(record, record.winner()) : nullptr;
             if (code)
                 return adopt(record, std::move(code), Tuned().patience);
         }
@@ -179,7 +206,7 @@ private:
             return false;
         auto tuned = std::make_unique<Tuned>();
         tuned->record = record;
-        tuned->best = keep(std::move(code));
+        tuned->entrants[0] = keep(std::move(code));
         tuned->settled = record.untried == 0 || !tunes_;
         tuned->patience = patience;
         tuned_.append(std::move(tuned));
@@ -191,7 +218,7 @@ private:
         const auto found = std::ranges::find(known, facts, &VariantBuilder::Remembered::facts);
         const auto record = found != known.end() ? *found : VariantBuilder::Remembered{.facts = facts};
         const std::uint64_t start = nanoseconds();
-        auto code = builder_.build(facts, record.winner, typical);
+        auto code = builder_.build(record, record.winner(), typical);
         if (code && adopt(record, std::move(code), Duration(nanoseconds() - start)))
             builder_.remember(record);
     }
@@ -213,45 +240,58 @@ private:
         inBackground(Urgency::Soon, [this, facts = underway_, typical = launch.header()] { tune(facts, typical); });
     }
 
-    void compare(Tuned& tuned, bool rival, const Launch& launch, Duration time) {
-        if (!tuned.rival) {
+    void compare(Tuned& tuned, unsigned entrant, const Launch& launch, Duration time) {
+        if (tuned.running == 0) {
             tuned.heat += time;
             if (time < contestWorthy && tuned.record.facts.items(0))
                 tuned.settled = true;
-            else if (tuned.heat > (kernel_->target.gpu ? gpuPatience : tuned.patience) && !challenging_)
+            else if (tuned.heat > (onGpu_ ? gpuPatience : tuned.patience) && !challenging_)
                 inBackground(Urgency::Sometime,
                              [this, &tuned, typical = launch.header()] { challenge(tuned, typical); });
             return;
         }
-        const std::uint64_t kind = std::hash<std::string>()(Facts::of(launch, kernel_->factOffsets).text());
-        const Contest::Verdict verdict = tuned.contest.record(rival, kind, time);
-        if (verdict == Contest::Verdict::Open)
+        tuned.contest.record(entrant, std::hash<std::string>()(Facts::of(launch, kernel_->factOffsets).text()), time);
+        tuned.running = tuned.contest.undecided();
+        if (tuned.running != 0)
             return;
-        if (verdict == Contest::Verdict::Rival) {
-            tuned.best = tuned.rival.load();
-            tuned.record.winner = tuned.record.untried;
+        VariantBuilder::Remembered& record = tuned.record;
+        if (const unsigned leader = tuned.contest.leader(onGpu_ ? gpuWinningRatio : winningRatio); leader != 0) {
+            tuned.entrants[0] = tuned.entrants[leader].load();
+            record.wins |= std::uint64_t{1} << (record.untried + leader - 1);
         }
-        log("builds", "{}: candidate {} was timed, and {} leads", kernel_->info.name, tuned.record.untried,
-            tuned.record.winner);
-        ++tuned.record.untried;
-        tuned.rival = nullptr;
-        tuned.contest = {};
+        record.untried += heatSize_;
+        log("builds", "{}: the candidates before {} were timed, and {} leads", kernel_->info.name, record.untried,
+            record.winner());
+        for (unsigned rival = 1; rival <= heatSize_; ++rival)
+            tuned.entrants[rival] = nullptr;
     }
 
-    /// Builds the next rival, or finds that there is none.
+    /// Builds the next heat's rivals side by side, or finds that there are none.
     void challenge(Tuned& tuned, const WeftLaunch& typical) {
         VariantBuilder::Remembered record = tuned.record;
         const std::uint64_t start = nanoseconds();
-        auto code = record.untried <= candidateLimit ? builder_.build(record.facts, record.untried, typical) : nullptr;
-        if (!code)
+        std::vector<std::future<std::unique_ptr<const Code>>> builds;
+        for (unsigned place = 0; place < heatSize_ && record.untried < 2 + heatLimit * heatSize_; ++place)
+            builds.push_back(std::async(place == 0 ? std::launch::deferred : std::launch::async, [&, place] {
+                return builder_.build(record, record.untried + place, typical);
+            }));
+        std::vector<std::unique_ptr<const Code>> codes;
+        Contest::Entrants rivals = 0;
+        for (auto& build : builds)
+            if (codes.emplace_back(build.get()))
+                rivals |= 1U << codes.size();
+        if (rivals == 0)
             record.untried = 0;
         builder_.remember(record);
 
         const std::scoped_lock lock(mutex_);
-        tuned.settled = !code;
+        for (unsigned entrant = 1; auto& code : codes)
+            tuned.entrants[entrant++] = keep(std::move(code));
+        tuned.settled = rivals == 0;
         tuned.heat = {};
         tuned.patience += Duration(nanoseconds() - start);
-        tuned.rival = keep(std::move(code));
+        tuned.contest = Contest(rivals);
+        tuned.running = rivals;
     }
 
     /// A build that fails here costs only speed, so it ends the tuning and is merely logged.
@@ -284,6 +324,8 @@ private:
     const Code* keep(std::unique_ptr<const Code> code) { return codes_.emplace_back(std::move(code)).get(); }
 
     VariantBuilder builder_;
+    const bool onGpu_;
+    const unsigned heatSize_;
     std::atomic<bool> tunes_ = settings().tuning != "never" && settings().tuning != "always";
     /// Held while a launch waits for a build.
     std::mutex obtaining_;
@@ -294,6 +336,8 @@ private:
     AppendOnly<Quick, quickLimit> quick_;
     AppendOnly<Tuned, tunedLimit> tuned_;
     std::atomic<std::uint64_t> turns_ = 0;
+    /// The launches on a GPU that are to be timed and have not been reported.
+    std::atomic<unsigned> backlog_ = 0;
     std::atomic<bool> tuning_ = false;
     std::atomic<bool> challenging_ = false;
     /// The facts of the latest tuned build.
@@ -306,8 +350,12 @@ Variants::Variants(std::shared_ptr<const compiler::Executable> program, const co
 
 Variants::~Variants() = default;
 
+Variants::Choice Variants::provide(const Launch& launch) {
+    return state_->provide(launch, false);
+}
+
 Variants::Choice Variants::select(const Launch& launch) {
-    return state_->select(launch);
+    return state_->provide(launch, true);
 }
 
 void Variants::report(const Code& code, const Launch& launch, Duration time) {

@@ -25,6 +25,9 @@ public:
     /// Native code, in a form that can be stored. Empty if the variant asks for a rival and there are no more.
     [[nodiscard]] virtual std::string generate(const compiler::Variant& variant) const = 0;
     [[nodiscard]] virtual std::unique_ptr<const Code> load(const std::string& native) const = 0;
+    /// How many rivals are built and timed together. The first heat starts with candidate 2. It may have gaps, and
+    /// an empty one ends the search.
+    [[nodiscard]] virtual unsigned heatSize() const { return 1; }
 
     [[nodiscard]] unsigned subGroupWidth() const { return target().subGroupWidth; }
 };
@@ -39,7 +42,7 @@ public:
         bool timed = false;
         /// Whether the launch may last so long that better code arrives meanwhile.
         bool provisional = false;
-        /// Whether two variants are taking turns, to be compared.
+        /// Whether variants are taking turns, to be compared.
         bool contested = false;
     };
 
@@ -48,7 +51,9 @@ public:
     ~Variants();
 
     /// The best code at hand whose facts hold for `launch`, built now if there is none. Call it when enqueuing, to
-    /// build and to hear of errors, and again when the launch starts: that takes no lock, and may find better code.
+    /// build and to hear of errors.
+    Choice provide(const compiler::Launch& launch);
+    /// The same for a launch that starts now, and will be reported if it is timed. After provide() it takes no lock.
     Choice select(const compiler::Launch& launch);
 
     /// Learns from a finished launch, which may start a build in the background.

@@ -1,6 +1,7 @@
 #include "cuda/backend.hpp"
 
 #include "support/error.hpp"
+#include "support/record.hpp"
 #include "support/settings.hpp"
 
 #include <fmt/format.h>
@@ -10,11 +11,22 @@
 
 namespace weft::cuda {
 
-Code::Code(Context& context, const Gpu& gpu, const Plan& plan, const char* entry, const void* cubin)
-    : gpu_(gpu), plan_(plan), module_(context) {
+Code::Code(Context& context, Textures& textures, const Gpu& gpu, const std::string& native)
+    : textures_(textures), gpu_(gpu), module_(context) {
+    RecordReader reader(native);
+    std::memcpy(&plan_, reader.text().data(), sizeof plan_);
+    textureUses_.resize(reader.number());
+    for (TextureUse& use : textureUses_)
+        for (std::uint32_t* field : {&use.offset, &use.sampler, &use.dimensions})
+            *field = reader.number();
+    const std::string entry(reader.text());
+    const std::string cubin(reader.text());
+
     const Context::Current current(context);
-    check(driver().loadModule(module_.out(), cubin), "load a kernel");
-    check(driver().findFunction(&function_, module_.get(), entry), "load a kernel");
+    check(driver().loadModule(module_.out(), cubin.data()), "load a kernel");
+    check(driver().findFunction(&function_, module_.get(), entry.c_str()), "load a kernel");
+    if (plan_.merged)
+        return;
 
     // A kernel gets more than 48 KiB of local memory only by asking. Inline PTX may have declared some of it.
     int declared = 0;
@@ -24,14 +36,25 @@ Code::Code(Context& context, const Gpu& gpu, const Plan& plan, const char* entry
           "load a kernel");
 }
 
+std::vector<WeftU64> Code::withTextures(std::span<const std::byte> block, StreamHandle stream) const {
+    std::vector<WeftU64> words(texturesAfter(block.size()) / sizeof(WeftU64));
+    std::memcpy(words.data(), block.data(), block.size());
+    for (const TextureUse& use : textureUses_)
+        words.push_back(textures_.find(*reinterpret_cast<const WeftImage*>(&block[use.offset]), use, stream));
+    return words;
+}
+
 void Code::launch(const compiler::Launch& launch, StreamHandle stream) const {
-    const auto [threads, blocks] = gridFor(plan_, launch.header(), gpu_);
-    const unsigned localBytes = launch.header().local_bytes;
-    const unsigned sharedBytes = localBytes > 0 ? localBytes + gpu_.localPadding() : 0;
+    const auto [threads, blocks, sharedBytes] = gridFor(plan_, launch.header(), gpu_);
 
     // Core splits the application's groups to fit the grid, but merged ones have a shape of their own.
     std::array<std::uint64_t, 3> first{};
     std::array<const void*, 2> parameters = {launch.block.data(), first.data()};
+    std::vector<WeftU64> extended;
+    if (usesTextures()) {
+        extended = withTextures(launch.block, stream);
+        parameters[0] = extended.data();
+    }
     const auto count = [&](unsigned d) { return static_cast<unsigned>(std::min(blocks[d] - first[d], maxGrid[d])); };
     for (first[2] = 0; first[2] < blocks[2]; first[2] += maxGrid[2])
         for (first[1] = 0; first[1] < blocks[1]; first[1] += maxGrid[1])
@@ -50,16 +73,15 @@ std::string Backend::generate(const compiler::Variant& variant) const {
     const std::optional<Ptx> ptx = generatePtx(variant, gpu_);
     if (!ptx)
         return {};
-    return std::string(reinterpret_cast<const char*>(&ptx->plan), sizeof(Plan)) + ptx->entry + '\0' +
-           assemble(ptx->text, variant.kernel.info.name);
+    RecordWriter writer;
+    writer.add(std::string_view(reinterpret_cast<const char*>(&ptx->plan), sizeof(Plan))).add(ptx->textures.size());
+    for (const TextureUse& use : ptx->textures)
+        writer.add(use.offset).add(use.sampler).add(use.dimensions);
+    return writer.add(ptx->entry).add(assemble(ptx->text, variant.kernel.info.name)).bytes();
 }
 
 std::unique_ptr<const core::Code> Backend::load(const std::string& native) const {
-    Plan plan;
-    std::memcpy(&plan, native.data(), sizeof plan);
-    const std::string entry = &native[sizeof plan];
-    const std::string cubin = native.substr(sizeof plan + entry.size() + 1);
-    return std::make_unique<Code>(context_, gpu_, plan, entry.c_str(), cubin.data());
+    return std::make_unique<Code>(context_, textures_, gpu_, native);
 }
 
 std::string Backend::assemble(const std::string& ptx, const std::string& kernel) const {

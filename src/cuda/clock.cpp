@@ -12,14 +12,33 @@ constexpr std::uint64_t anchorLifetime = 2'000'000'000;
 
 } // namespace
 
+EventHandle Clock::takeEvent() {
+    if (const std::scoped_lock lock(sparesMutex_); spareCount_ > 0)
+        return spares_[--spareCount_];
+    EventHandle event = nullptr;
+    check(driver().createEvent(&event, 0), "create an event");
+    return event;
+}
+
+void Clock::giveBack(EventHandle event) noexcept {
+    const std::scoped_lock lock(sparesMutex_);
+    if (spareCount_ < spares_.size())
+        spares_[spareCount_++] = event;
+    else
+        context_.destroy(driver().destroyEvent, event);
+}
+
 std::uint64_t Clock::timeOf(EventHandle event) {
     const Context::Current current(context_);
     const std::scoped_lock lock(mutex_);
     if (!anchorTime_ || nanoseconds() - *anchorTime_ > anchorLifetime)
         renewAnchor();
     float milliseconds = 0;
-    check(driver().awaitEvent(event), "read a time stamp");
-    check(driver().elapsedMilliseconds(&milliseconds, anchor_.get(), event), "read a time stamp");
+    const auto read = [&] { return driver().elapsedMilliseconds(&milliseconds, anchor_.get(), event); };
+    if (read() != Status::Success) {
+        check(driver().awaitEvent(event), "read a time stamp");
+        check(read(), "read a time stamp");
+    }
     return *anchorTime_ + std::llround(double{milliseconds} * 1e6);
 }
 

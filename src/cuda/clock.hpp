@@ -12,6 +12,10 @@ class Clock {
 public:
     explicit Clock(Context& context) : context_(context), stream_(context), anchor_(context) {}
 
+    /// An event to record, which is quicker to reuse than to create. The context must be current.
+    EventHandle takeEvent();
+    void giveBack(EventHandle event) noexcept;
+
     /// When a completed event was reached.
     std::uint64_t timeOf(EventHandle event);
 
@@ -23,6 +27,10 @@ private:
     OwnedStream stream_;
     OwnedEvent anchor_;
     std::optional<std::uint64_t> anchorTime_;
+
+    std::mutex sparesMutex_;
+    std::array<EventHandle, 256> spares_{};
+    std::size_t spareCount_ = 0;
 };
 
 } // namespace weft::cuda

@@ -63,7 +63,7 @@ public:
 
 private:
     const Context& context_;
-    Handle handle_ = nullptr;
+    Handle handle_{};
 };
 
 using OwnedStream = Owned<StreamHandle, &Driver::destroyStream>;

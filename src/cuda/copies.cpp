@@ -54,7 +54,7 @@ std::size_t seed(const core::Fill& fill, StreamHandle stream) {
         check(driver().fillBytes(start, std::to_integer<std::uint8_t>(fill.pattern[0]), bytes, stream), "fill memory");
         return bytes;
     }
-    if (repeats(fill.pattern, sizeof word) && (start | bytes) % sizeof word == 0) {
+    if (!fillsFromHost(fill)) {
         std::memcpy(&word, repeated(fill.pattern, std::max(fill.pattern.size(), sizeof word)).data(), sizeof word);
         check(driver().fillWords(start, word, bytes / sizeof word, stream), "fill memory");
         return bytes;
@@ -87,6 +87,11 @@ void issueCopy(const Copy& copy, StreamHandle stream) {
         for (std::size_t row = 0; row < rows; ++row)
             issuePart(row, 0, {bytes});
     }
+}
+
+bool fillsFromHost(const core::Fill& fill) {
+    constexpr std::size_t word = sizeof(std::uint32_t);
+    return !repeats(fill.pattern, (fill.to.address | fill.extent.bytes) % word == 0 ? word : 1);
 }
 
 // CUDA fills only with words. Any other pattern or shape grows from a seed, by doubling along each axis in turn.

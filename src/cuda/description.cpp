@@ -18,6 +18,19 @@ void addExtension(core::DeviceInfo& info, std::string_view name) {
     name.copy(extension.name, sizeof extension.name - 1);
 }
 
+/// Host and shared allocations are pinned host memory, which has no atomics that both sides see as such.
+void addUnifiedMemory(core::DeviceInfo& info) {
+    using Capabilities = cl_device_unified_shared_memory_capabilities_intel;
+    constexpr Capabilities access = CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL;
+    info.extensions.push_back({CL_MAKE_VERSION(1, 1, 0), "cl_intel_unified_shared_memory"});
+    info.answer<Capabilities>(CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL,
+                              access | CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL);
+    info.answer(CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, access);
+    info.answer(CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, access);
+    info.answer(CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, access);
+    info.answer<Capabilities>(CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL, 0);
+}
+
 void answerNvidiaQueries(core::DeviceInfo& info, const Context& context) {
     const auto answer = [&](cl_device_info query, Attribute attribute) {
         info.answer<cl_uint>(query, context.attribute(attribute));
@@ -63,6 +76,8 @@ core::DeviceInfo describeAnyGpu() {
     core::DeviceInfo info;
     info.type = CL_DEVICE_TYPE_GPU;
     info.nvidiaDialect = true;
+    info.spirv = true;
+    addUnifiedMemory(info);
     for (const char* name : {"cl_nv_compiler_options", "cl_nv_device_attribute_query", "cl_nv_pragma_unroll"})
         addExtension(info, name);
     info.maxGroupSize = maxBlockThreads;

@@ -18,8 +18,8 @@ constexpr std::size_t pinnedPoolBytes = std::size_t{1} << 30;
 class Device final : public core::Device {
 public:
     explicit Device(int device)
-        : core::Device(describeDevice(device, Context(device))), context_(device),
-          backend_(context_, describeGpu(context_)), heap_(context_, info().globalBytes / 4),
+        : core::Device(describeDevice(device, Context(device))), context_(device), textures_(context_),
+          backend_(context_, textures_, describeGpu(context_)), heap_(context_, textures_, info().globalBytes / 4),
           pinned_(context_, pinnedPoolBytes), staging_(pinned_), clock_(context_) {}
 
     const core::Backend& backend() const override { return backend_; }
@@ -33,6 +33,7 @@ public:
 
 private:
     Context context_;
+    Textures textures_;
     Backend backend_;
     DeviceHeap heap_;
     PinnedHeap pinned_;

@@ -24,6 +24,10 @@ bool openDriver() {
 #define WEFT_BIND(member, symbol, ...) complete = complete && bind(library, #symbol, table.member);
     WEFT_CUDA_FUNCTIONS(WEFT_BIND)
 #undef WEFT_BIND
+    // CUDA 12.8 added a form that does the same in a fraction of the time.
+    constexpr const char* quicker = "cuEventElapsedTime_v2";
+    if (complete && dlsym(library, quicker))
+        bind(library, quicker, table.elapsedMilliseconds);
     return complete;
 }
 

@@ -18,6 +18,10 @@ using EventHandle = struct OpaqueEvent*;
 using LinkHandle = struct OpaqueLink*;
 using ModuleHandle = struct OpaqueModule*;
 using FunctionHandle = struct OpaqueFunction*;
+using GraphHandle = struct OpaqueGraph*;
+using ReadyGraphHandle = struct OpaqueReadyGraph*;
+using ArrayHandle = struct OpaqueArray*;
+using TextureHandle = std::uint64_t;
 using Uuid = std::array<char, 16>;
 
 /// CUdevice_attribute.
@@ -46,7 +50,7 @@ enum class FunctionAttribute : int { StaticSharedBytes = 1, MaxDynamicSharedByte
 /// CUpointer_attribute.
 enum class PointerAttribute : int { MemoryType = 2 };
 /// CUmemorytype.
-enum class MemoryType : int { Unknown = 0, Host = 1, Unified = 4 };
+enum class MemoryType : int { Unknown = 0, Host = 1, Device = 2, Array = 3, Unified = 4 };
 /// CUjit_option.
 enum class LinkOption : int { ErrorLog = 5, ErrorLogBytes = 6 };
 /// CUjitInputType.
@@ -56,6 +60,8 @@ enum class LinkInput : int { Ptx = 1 };
 inline constexpr unsigned sleepingContext = 4;
 inline constexpr unsigned nonBlockingStream = 1;
 inline constexpr unsigned portableMappedMemory = 3;
+/// A capture that forbids nothing to other threads.
+inline constexpr int relaxedCapture = 2;
 
 /// CUDA_MEMCPY3D.
 struct BoxCopy {
@@ -64,7 +70,8 @@ struct BoxCopy {
         MemoryType type = MemoryType::Unified;
         void* host = nullptr;
         core::Address address = 0;
-        std::array<void*, 2> unused{};
+        ArrayHandle array = nullptr;
+        void* unused = nullptr;
         std::size_t rowPitch = 0;
         std::size_t rowsPerSlice = 0;
     };
@@ -74,6 +81,44 @@ struct BoxCopy {
     std::size_t bytes = 0;
     std::size_t rows = 0;
     std::size_t slices = 0;
+};
+
+/// CUarray_format.
+enum class ChannelFormat : int { None = 0, U8 = 1, U16 = 2, S8 = 8, S16 = 9, Half = 0x10, Float = 0x20 };
+/// CUaddress_mode.
+enum class AddressMode : int { Wrap, Clamp, Mirror, Border };
+
+/// CUDA_ARRAY3D_DESCRIPTOR. A plane has the depth 0.
+struct ArrayShape {
+    std::array<std::size_t, 3> size{};
+    ChannelFormat format = ChannelFormat::None;
+    unsigned channels = 0;
+    unsigned flags = 0;
+};
+
+/// CUDA_RESOURCE_DESC, for an array or for rows in ordinary device memory.
+struct TextureSource {
+    enum Kind : int { Array = 0, Rows = 3 };
+
+    Kind kind = Array;
+    /// An array's handle stands for its address, and the rest is then zero.
+    core::Address address = 0;
+    ChannelFormat format = ChannelFormat::None;
+    unsigned channels = 0;
+    std::size_t width = 0;
+    std::size_t height = 0;
+    std::size_t rowPitch = 0;
+    std::array<int, 24> unused{};
+};
+
+/// CUDA_TEXTURE_DESC.
+struct TextureSampling {
+    static constexpr unsigned normalizedCoordinates = 2;
+
+    std::array<AddressMode, 3> modes{};
+    int linear = 1;
+    unsigned flags = 0;
+    std::array<int, 21> unused{};
 };
 
 // FUNCTION(member, symbol, parameters...)
@@ -110,6 +155,17 @@ struct BoxCopy {
     FUNCTION(queryEvent, cuEventQuery, EventHandle)                                                                    \
     FUNCTION(awaitEvent, cuEventSynchronize, EventHandle)                                                              \
     FUNCTION(elapsedMilliseconds, cuEventElapsedTime, float*, EventHandle, EventHandle)                                \
+    FUNCTION(beginCapture, cuStreamBeginCapture_v2, StreamHandle, int)                                                 \
+    FUNCTION(endCapture, cuStreamEndCapture, StreamHandle, GraphHandle*)                                               \
+    FUNCTION(destroyGraph, cuGraphDestroy, GraphHandle)                                                                \
+    FUNCTION(readyGraph, cuGraphInstantiateWithFlags, ReadyGraphHandle*, GraphHandle, unsigned long long)              \
+    FUNCTION(destroyReadyGraph, cuGraphExecDestroy, ReadyGraphHandle)                                                  \
+    FUNCTION(launchGraph, cuGraphLaunch, ReadyGraphHandle, StreamHandle)                                               \
+    FUNCTION(createArray, cuArray3DCreate_v2, ArrayHandle*, const ArrayShape*)                                         \
+    FUNCTION(destroyArray, cuArrayDestroy, ArrayHandle)                                                                \
+    FUNCTION(createTexture, cuTexObjectCreate, TextureHandle*, const TextureSource*, const TextureSampling*,           \
+             const void*)                                                                                              \
+    FUNCTION(destroyTexture, cuTexObjectDestroy, TextureHandle)                                                        \
     FUNCTION(createLink, cuLinkCreate_v2, unsigned, LinkOption*, void**, LinkHandle*)                                  \
     FUNCTION(addToLink, cuLinkAddData_v2, LinkHandle, LinkInput, const void*, std::size_t, const char*, unsigned,      \
              LinkOption*, void**)                                                                                      \

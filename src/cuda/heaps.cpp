@@ -11,13 +11,6 @@ bool allocated(Status status) {
     return true;
 }
 
-bool isPinned(core::Address address) {
-    PointerAttribute name = PointerAttribute::MemoryType;
-    MemoryType type = MemoryType::Unknown;
-    void* answer = &type;
-    return driver().pointerAttributes(1, &name, &answer, address) == Status::Success && type == MemoryType::Host;
-}
-
 } // namespace
 
 core::Address DeviceHeap::acquire(std::size_t bytes) {
@@ -26,7 +19,8 @@ core::Address DeviceHeap::acquire(std::size_t bytes) {
     return allocated(driver().allocate(&address, bytes)) ? address : 0;
 }
 
-void DeviceHeap::release(core::Address address, std::size_t /*bytes*/) noexcept {
+void DeviceHeap::release(core::Address address, std::size_t bytes) noexcept {
+    textures_.forget(address, bytes);
     context_.destroy(driver().free, address);
 }
 
@@ -40,8 +34,11 @@ void PinnedHeap::release(core::Address address, std::size_t /*bytes*/) noexcept 
     context_.destroy(driver().freePinned, static_cast<void*>(core::pointerTo(address)));
 }
 
-bool isPinned(core::Address first, core::Address last) {
-    return isPinned(first) && isPinned(last);
+MemoryType memoryTypeOf(core::Address address) {
+    PointerAttribute name = PointerAttribute::MemoryType;
+    MemoryType type = MemoryType::Unknown;
+    void* answer = &type;
+    return driver().pointerAttributes(1, &name, &answer, address) == Status::Success ? type : MemoryType::Unknown;
 }
 
 } // namespace weft::cuda

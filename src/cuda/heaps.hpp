@@ -1,19 +1,21 @@
 #pragma once
 
-#include "cuda/context.hpp"
+#include "cuda/textures.hpp"
 
 namespace weft::cuda {
 
 /// The GPU's own memory.
 class DeviceHeap final : public core::Heap {
 public:
-    DeviceHeap(Context& context, std::size_t poolLimit) : Heap(poolLimit), context_(context) {}
+    DeviceHeap(Context& context, Textures& textures, std::size_t poolLimit)
+        : Heap(poolLimit), context_(context), textures_(textures) {}
 
 private:
     core::Address acquire(std::size_t bytes) override;
     void release(core::Address address, std::size_t bytes) noexcept override;
 
     Context& context_;
+    Textures& textures_;
 };
 
 /// Page-locked host memory, which every GPU can reach directly.
@@ -28,7 +30,7 @@ private:
     Context& context_;
 };
 
-/// Whether all of these host bytes are page-locked. A context must be current.
-bool isPinned(core::Address first, core::Address last);
+/// What CUDA takes an address for: Host if it is page-locked, Unknown if it is ordinary. A context must be current.
+MemoryType memoryTypeOf(core::Address address);
 
 } // namespace weft::cuda

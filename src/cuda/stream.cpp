@@ -2,6 +2,7 @@
 
 #include "cuda/backend.hpp"
 #include "cuda/copies.hpp"
+#include "cuda/graph.hpp"
 #include "cuda/heaps.hpp"
 
 namespace weft::cuda {
@@ -13,7 +14,13 @@ bool needsStaging(const core::Copy& copy) {
         return false;
     const auto& [bytes, rows, slices] = copy.extent;
     const core::Layout& host = copy.direction == core::Direction::HostToDevice ? copy.from : copy.to;
-    return !isPinned(host.address, offset(host, bytes - 1, rows - 1, slices - 1).address);
+    return memoryTypeOf(host.address) != MemoryType::Host ||
+           memoryTypeOf(offset(host, bytes - 1, rows - 1, slices - 1).address) != MemoryType::Host;
+}
+
+/// CUDA would take the host's mirror of shared memory for the device's memory, which has the same address.
+bool readsMirror(const core::Copy& copy) {
+    return copy.direction == core::Direction::HostToDevice && memoryTypeOf(copy.from.address) == MemoryType::Device;
 }
 
 } // namespace
@@ -22,10 +29,15 @@ void Stream::copy(const core::Copy& copy) {
     if (copy.extent.volume() == 0)
         return;
     const Context::Current current(timeline_->context());
-    if (needsStaging(copy))
+    if (needsStaging(copy)) {
         staging_.copy(copy, *timeline_);
-    else
+    } else if (readsMirror(copy)) {
+        const std::vector bytes(core::pointerTo(copy.from.address),
+                                core::pointerTo(copy.from.address + copy.extent.bytes));
+        issueCopy({copy.direction, copy.to, {core::addressOf(bytes.data())}, copy.extent}, timeline_->stream());
+    } else {
         issueCopy(copy, timeline_->stream());
+    }
 }
 
 void Stream::fill(const core::Fill& fill) {
@@ -38,6 +50,10 @@ void Stream::fill(const core::Fill& fill) {
 void Stream::launch(const core::Code& code, const compiler::Launch& launch) {
     const Context::Current current(timeline_->context());
     static_cast<const Code&>(code).launch(launch, timeline_->stream());
+}
+
+std::unique_ptr<core::Batch> Stream::prepare(std::span<const core::Operation> operations) {
+    return makeGraph(timeline_->context(), operations);
 }
 
 std::shared_ptr<core::Fence> Stream::fence(bool timed) {

@@ -12,7 +12,10 @@ public:
     void copy(const core::Copy& copy) override;
     void fill(const core::Fill& fill) override;
     void launch(const core::Code& code, const compiler::Launch& launch) override;
+    std::unique_ptr<core::Batch> prepare(std::span<const core::Operation> operations) override;
     std::shared_ptr<core::Fence> fence(bool timed) override;
+
+    [[nodiscard]] StreamHandle handle() const { return timeline_->stream(); }
 
 private:
     std::shared_ptr<Timeline> timeline_;

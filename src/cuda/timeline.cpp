@@ -1,5 +1,7 @@
 #include "cuda/timeline.hpp"
 
+#include "support/threads.hpp"
+
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -10,8 +12,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
+/// A short command is over before yielding would pay.
+constexpr auto busyTime = 50us;
 /// Waking from a sleep takes some 50 microseconds, which is little only beside a wait of this length.
-constexpr auto spinTime = 2ms;
+constexpr auto spinTime = 6ms;
 /// After that, a wait sleeps for this fraction of the time that it has lasted, and so overshoots by no more.
 constexpr int napDivisor = 64;
 constexpr auto longestNap = 5ms;
@@ -25,7 +29,9 @@ void waitUntil(auto glance, auto reached) {
     const auto start = std::chrono::steady_clock::now();
     while (!glance()) {
         const auto waited = std::chrono::steady_clock::now() - start;
-        if (waited < spinTime)
+        if (waited < busyTime)
+            relax();
+        else if (waited < spinTime)
             std::this_thread::yield();
         else if (reached())
             return;
@@ -56,14 +62,18 @@ private:
 
 class TimedFence final : public core::Fence {
 public:
-    TimedFence(const Timeline& timeline, Clock& clock) : context_(timeline.context()), clock_(clock), stamp_(context_) {
-        check(driver().createEvent(stamp_.out(), 0), "create an event");
+    TimedFence(const Timeline& timeline, Clock& clock)
+        : context_(timeline.context()), clock_(clock), stamp_(clock.takeEvent(), {&clock}) {
         check(driver().recordEvent(stamp_.get(), timeline.stream()), "take a time stamp");
     }
 
     bool reached() override {
-        const Context::Current current(context_);
-        return isDone(driver().queryEvent(stamp_.get()));
+        if (!reached_) {
+            const Context::Current current(context_);
+            if (isDone(driver().queryEvent(stamp_.get())))
+                reached_ = true;
+        }
+        return reached_;
     }
     void wait() override {
         const auto ask = [this] { return reached(); };
@@ -72,9 +82,15 @@ public:
     std::uint64_t time() override { return clock_.timeOf(stamp_.get()); }
 
 private:
+    struct GiveBack {
+        Clock* clock;
+        void operator()(EventHandle event) const { clock->giveBack(event); }
+    };
+
     Context& context_;
     Clock& clock_;
-    OwnedEvent stamp_;
+    std::unique_ptr<OpaqueEvent, GiveBack> stamp_;
+    std::atomic<bool> reached_ = false;
 };
 
 } // namespace

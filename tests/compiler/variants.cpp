@@ -126,11 +126,27 @@ TEST_F(VariantsTest, TheFastestRivalWinsAndTheCacheRemembersIt) {
 }
 
 TEST(Contest, ComparesOnlyLaunchesOfOneKind) {
-    Contest contest;
+    Contest contest(0b10);
     for (int round = 0; round < 20; ++round) {
-        EXPECT_EQ(contest.record(false, 1, 9ms), Contest::Verdict::Open);
-        EXPECT_EQ(contest.record(true, 2, 1ms), Contest::Verdict::Open);
+        contest.record(0, 1, 9ms);
+        contest.record(1, 2, 1ms);
+        EXPECT_EQ(contest.undecided(), 0b10U);
     }
+}
+
+TEST(Contest, ClearCasesEndEarlyAndTheFastestLeads) {
+    Contest contest(0b10110);
+    const auto round = [&] {
+        contest.record(0, 1, 10ms);
+        contest.record(1, 1, 9ms);
+        contest.record(2, 1, 30ms);
+        contest.record(4, 1, 5ms);
+    };
+    round();
+    EXPECT_EQ(contest.undecided(), 0b10110U);
+    round();
+    EXPECT_EQ(contest.undecided(), 0b10U);
+    EXPECT_EQ(contest.leader(0.96), 4U);
 }
 
 } // namespace

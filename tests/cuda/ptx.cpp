@@ -76,12 +76,40 @@ TEST(Ptx, ArithmeticIsNeitherFusedFurtherNorApproximated) {
     }
 }
 
-TEST(Ptx, OnlyRelaxedMathApproximatesDivisionsAndRoots) {
+TEST(Ptx, DivisionsAndRootsAreAsExactAsTheOptionsAsk) {
     constexpr std::string_view source = "kernel void k(global float2* x) { x[0] = sqrt(x[1]) / x[2]; }";
-    EXPECT_THAT(TestKernel(source).general().text, AllOf(HasSubstr("div.rn.f32"), HasSubstr("sqrt.rn.f32")));
-    const Ptx relaxed = TestKernel(source, launchOf({1, 1, 1}, {1, 1, 1}), "-cl-fast-relaxed-math").general();
+    const auto ptxWith = [&](const char* options) {
+        return TestKernel(source, launchOf({1, 1, 1}, {1, 1, 1}), options).general();
+    };
+    EXPECT_THAT(ptxWith("").text, AllOf(HasSubstr("div.full.f32"), HasSubstr("sqrt.approx.f32")));
+    EXPECT_THAT(ptxWith("-cl-fp32-correctly-rounded-divide-sqrt").text,
+                AllOf(HasSubstr("div.rn.f32"), HasSubstr("sqrt.rn.f32")));
+    const Ptx relaxed = ptxWith("-cl-fast-relaxed-math");
     EXPECT_EQ(occurrences(relaxed, "rcp.approx"), 2);
     EXPECT_EQ(occurrences(relaxed, "sqrt.approx"), 2);
+}
+
+TEST(Ptx, TheAssemblerNeverSeesAConstantToApproximate) {
+    const TestKernel kernel("kernel void k(global float* x) { x[0] = x[1] / get_global_size(0) + native_sin(3.0f); }");
+    EXPECT_THAT(kernel.tuned().text,
+                AllOf(ContainsRegex("div.full.f32[^;]*, %r[0-9]+;"), Not(ContainsRegex("approx[^;]*0f"))));
+}
+
+TEST(Ptx, OnlyLinearFilteringUsesTextures) {
+    const auto ptxWith = [](const std::string& filter) {
+        return TestKernel(R"(
+            constant sampler_t sampler = CLK_ADDRESS_CLAMP | )" +
+                          filter + R"(;
+            kernel void k(global float4* x, read_only image3d_t unused, read_only image3d_t volume) {
+                x[0] = read_imagef(volume, sampler, x[1]) + read_imagef(volume, sampler, x[2]);
+            })")
+            .general();
+    };
+    const Ptx linear = ptxWith("CLK_FILTER_LINEAR");
+    EXPECT_EQ(occurrences(linear, "tex.3d"), 2);
+    ASSERT_EQ(linear.textures.size(), 1);
+    EXPECT_EQ(linear.textures[0].sampler, WEFT_ADDRESS_CLAMP | WEFT_FILTER_LINEAR);
+    EXPECT_TRUE(ptxWith("CLK_FILTER_NEAREST").textures.empty());
 }
 
 TEST(Ptx, NativeFunctionsAreSingleInstructions) {

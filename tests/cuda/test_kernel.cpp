@@ -60,9 +60,17 @@ std::optional<Ptx> TestKernel::candidate(unsigned number) const {
 
 std::vector<Ptx> TestKernel::candidates() const {
     std::vector<Ptx> all;
-    while (auto next = candidate(all.size() + 1))
-        all.push_back(std::move(*next));
+    for (unsigned number = 1; number <= 1 + rivalsPerHeat; ++number)
+        if (auto next = candidate(number))
+            all.push_back(std::move(*next));
     return all;
+}
+
+Ptx TestKernel::first(const std::function<bool(const Plan&)>& wanted) const {
+    for (unsigned number = 1; number <= 1 + rivalsPerHeat; ++number)
+        if (auto next = candidate(number); next && wanted(next->plan))
+            return std::move(*next);
+    throw std::runtime_error("no candidate has such a plan");
 }
 
 std::size_t occurrences(const Ptx& ptx, std::string_view text) {

@@ -2,6 +2,7 @@
 
 #include "cuda/codegen/ptx.hpp"
 
+#include <functional>
 #include <string_view>
 #include <vector>
 
@@ -22,8 +23,10 @@ public:
     [[nodiscard]] Ptx general(const Gpu& gpu = hopper) const;
     /// Knows the launch's sizes, and that its buffers are small and apart.
     [[nodiscard]] Ptx tuned() const { return candidate(1).value(); }
-    /// The tuned variant and all its rivals.
+    /// The tuned variant and the rivals of its first heat.
     [[nodiscard]] std::vector<Ptx> candidates() const;
+    /// The first of those whose plan is wanted.
+    [[nodiscard]] Ptx first(const std::function<bool(const Plan&)>& wanted) const;
 
 private:
     [[nodiscard]] std::optional<Ptx> candidate(unsigned number) const;

@@ -8,6 +8,11 @@
 
 typedef constant struct WeftImage* Image;
 
+// A GPU's texture units, which give the channels in stored order.
+WEFT_PURE ulong __weft_texture(Image image, uint sampler);
+WEFT_PURE float4 __weft_filter_plane(ulong texture, float x, float y);
+WEFT_PURE float4 __weft_filter_volume(ulong texture, float x, float y, float z);
+
 // Coordinates have x, y and z in place. Beyond `dimensions` they are zero, or an array's layer in z.
 // Integer texels travel as their bits, whether signed or not.
 LATE float4 __weft_sample_real(Image image, uint order, uint type, uint sampler, uint dimensions, float3 at, int layer);

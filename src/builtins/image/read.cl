@@ -129,7 +129,25 @@ INLINE float4 blendCorners(Image image, uint order, uint type, uint sampler, uin
     return sum;
 }
 
+/// The cases in which they are within the bounds of Khronos's tests.
+INLINE bool suitsTextureUnits(Image image, uint order, uint type, uint sampler, uint dimensions) {
+    if (dimensions < 2 || isSrgb(order))
+        return false;
+    if (dimensions == 3)
+        return type == CLK_UNORM_INT8 || (type == CLK_FLOAT && (sampler & WEFT_ADDRESS_MASK) < WEFT_ADDRESS_REPEAT);
+    return image->depth == 1 && (type == CLK_UNORM_INT8 || type == CLK_UNORM_INT16 || type == CLK_SNORM_INT16 ||
+                                 type == CLK_HALF_FLOAT || type == CLK_FLOAT);
+}
+
 INLINE float4 filterLinear(Image image, uint order, uint type, uint sampler, uint dimensions, float3 at, int layer) {
+    if (__weft_on_gpu() && suitsTextureUnits(image, order, type, sampler, dimensions)) {
+        // The hardware takes NaN for 0, which is inside.
+        if ((sampler & WEFT_ADDRESS_MASK) == WEFT_ADDRESS_NONE)
+            at = at > -2 ? at : -2;
+        const ulong texture = __weft_texture(image, sampler);
+        return dimensions == 2 ? __weft_filter_plane(texture, at.x, at.y)
+                               : __weft_filter_volume(texture, at.x, at.y, at.z);
+    }
     at = toTexels(image, sampler, at, 0.5f);
     const float3 below = __builtin_elementwise_floor(at);
     const int3 first = __builtin_convertvector(below, int3);

@@ -2,6 +2,7 @@
 #include "compiler/build.hpp"
 #include "compiler/frontend/declarations.hpp"
 #include "compiler/frontend/files.hpp"
+#include "compiler/frontend/inexact_division.hpp"
 #include "compiler/frontend/neutral_target.hpp"
 #include "compiler/frontend/options.hpp"
 #include "compiler/frontend/size_limit.hpp"
@@ -192,8 +193,10 @@ Built compile(std::string_view source, std::string_view options, std::span<const
         // No path ever has this fingerprint, so a source with __DATE__ or __TIME__ is always compiled afresh.
         if (outcome.readsClock)
             built.dependencies.push_back({"", "clock"});
-        if (outcome.module)
+        if (outcome.module) {
             fixLinkage(*outcome.module);
+            markInexactDivisions(*outcome.module, parsed);
+        }
         return std::move(outcome.module);
     });
 }

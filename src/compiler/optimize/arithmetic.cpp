@@ -1,4 +1,5 @@
 // Pins down the arithmetic that OpenCL C leaves open.
+#include "compiler/frontend/inexact_division.hpp"
 #include "compiler/optimize/steps.hpp"
 
 #include <llvm/IR/IRBuilder.h>
@@ -10,6 +11,8 @@ namespace weft::compiler {
 using namespace llvm;
 using namespace PatternMatch;
 namespace {
+
+constexpr StringLiteral approximateDivision = "__weft_approx_full_divide";
 
 void replace(Instruction& instruction, Value* value) {
     instruction.replaceAllUsesWith(value);
@@ -62,20 +65,42 @@ void contract(BinaryOperator& sum) {
     }
 }
 
+/// Calls one of the GPU's approximations on floats, or on each component of vectors of them.
+Value* callApproximation(IRBuilder<>& builder, StringRef name, ArrayRef<Value*> operands) {
+    const auto* vector = dyn_cast<FixedVectorType>(operands[0]->getType());
+    if (!vector) {
+        const SmallVector<Type*> types(operands.size(), builder.getFloatTy());
+        Module& module = *builder.GetInsertBlock()->getModule();
+        return builder.CreateCall(module.getOrInsertFunction(name, FunctionType::get(types[0], types, false)),
+                                  operands);
+    }
+    Value* result = operands[0];
+    for (unsigned i = 0; i < vector->getNumElements(); ++i) {
+        const auto components =
+            to_vector(map_range(operands, [&](Value* operand) { return builder.CreateExtractElement(operand, i); }));
+        result = builder.CreateInsertElement(result, callApproximation(builder, name, components), i);
+    }
+    return result;
+}
+
 /// Multiplies by the GPU's reciprocal, which is as exact as relaxed math requires.
 void approximate(Instruction& division) {
     IRBuilder<> builder(&division);
-    const FunctionCallee invert = division.getModule()->getOrInsertFunction("__weft_approx_reciprocal",
-                                                                            builder.getFloatTy(), builder.getFloatTy());
-    Value* factor = division.getOperand(1);
-    if (const auto* vector = dyn_cast<FixedVectorType>(factor->getType())) {
-        for (unsigned i = 0; i < vector->getNumElements(); ++i)
-            factor = builder.CreateInsertElement(
-                factor, builder.CreateCall(invert, builder.CreateExtractElement(factor, i)), i);
-    } else {
-        factor = builder.CreateCall(invert, factor);
-    }
+    Value* factor = callApproximation(builder, "__weft_approx_reciprocal", division.getOperand(1));
     replace(division, builder.CreateFMul(division.getOperand(0), factor));
+}
+
+/// Multiplying by a constant's reciprocal is within 1.5 ulp, where that is a normal number.
+void foldDivisor(CallInst& division) {
+    const APFloat* divisor = nullptr;
+    if (!match(division.getArgOperand(1), m_APFloat(divisor)))
+        return;
+    IRBuilder<> builder(&division);
+    Value* dividend = division.getArgOperand(0);
+    const APFloat reciprocal = APFloat(1.0F) / *divisor;
+    replace(division, reciprocal.isNormal() && !isa<Constant>(dividend)
+                          ? builder.CreateFMul(dividend, ConstantFP::get(division.getType(), reciprocal))
+                          : builder.CreateFDiv(dividend, division.getArgOperand(1)));
 }
 
 void resolveMultiplyAdd(IntrinsicInst& call, bool fuse) {
@@ -94,6 +119,19 @@ void guardDivisions(Function& function) {
             guard(cast<BinaryOperator>(instruction));
 }
 
+void approximateDivisions(Function& function) {
+    for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+        // Relaxed math has quicker forms still.
+        if (!instruction.hasMetadata(inexactTag) || instruction.hasApproxFunc())
+            continue;
+        IRBuilder<> builder(&instruction);
+        Value* first = instruction.getOperand(0);
+        replace(instruction, isa<CallInst>(instruction)
+                                 ? callApproximation(builder, "__weft_approx_full_sqrt", first)
+                                 : callApproximation(builder, approximateDivision, {first, instruction.getOperand(1)}));
+    }
+}
+
 void settleArithmetic(Function& function, const Target& target) {
     for (Instruction& instruction : make_early_inc_range(instructions(function))) {
         if (!isa<FPMathOperator>(instruction))
@@ -108,6 +146,9 @@ void settleArithmetic(Function& function, const Target& target) {
         else if (target.gpu && instruction.getOpcode() == Instruction::FDiv && instruction.hasApproxFunc() &&
                  instruction.getType()->getScalarType()->isFloatTy())
             approximate(instruction);
+        else if (auto* call = dyn_cast<CallInst>(&instruction);
+                 call && call->getCalledOperand()->getName() == approximateDivision)
+            foldDivisor(*call);
     }
     for (Instruction& instruction : instructions(function)) {
         if (isa<FPMathOperator>(instruction))

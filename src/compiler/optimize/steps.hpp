@@ -20,6 +20,9 @@ void bindTarget(llvm::Module& module, const Target& target);
 /// Makes every integer division total, so that none traps and none lets the optimiser assume a divisor non-zero.
 void guardDivisions(llvm::Function& function);
 
+/// Gives the divisions and square roots that markInexactDivisions() has marked to a GPU's approximate instructions.
+void approximateDivisions(llvm::Function& function);
+
 /// Inlines all that `kernel` calls, except functions marked noinline, and large pure computations whose copies would
 /// be over budget. Fails if the kernel still grows past the limit.
 void inlineCalls(llvm::Function& kernel);
@@ -57,6 +60,12 @@ void markMemory(llvm::Function& body, const Variant& variant);
 
 /// False if what markMemory() found, or their address spaces, keep one instruction from affecting the other.
 bool mayOverlap(const llvm::Instruction& a, const llvm::Instruction& b);
+
+/// Whether it is an atomic addition to, or subtraction from, 32 bits of global memory, whose result is unused.
+bool isBlindSum(const llvm::Instruction& instruction);
+
+/// The blind sums whose memory nothing else in the kernel can touch, so that they may take effect at its end.
+llvm::SmallVector<llvm::AtomicRMWInst*> findDeferrableSums(llvm::Function& body, const Cooperation& cooperation);
 
 /// Passes on what is known about the memory that `access` touches.
 template <typename Wide>

@@ -1,5 +1,5 @@
 // From SPIR-V to the form that the OpenCL C front end gives.
-#include "compiler/frontend/options.hpp"
+#include "compiler/frontend/inexact_division.hpp"
 #include "compiler/program/bitcode.hpp"
 #include "compiler/program/calls.hpp"
 #include "compiler/program/reach.hpp"
@@ -86,14 +86,15 @@ void evenOut(Module& module, bool uniformGroups) {
 } // namespace
 
 Built translate(std::string_view spirv, std::string_view options, const Dialect& dialect) {
-    const bool uniformGroups =
-        is_contained(parseCompileOptions(options, dialect).clangArguments, "-cl-uniform-work-group-size");
+    const CompileOptions parsed = parseCompileOptions(options, dialect);
+    const bool uniformGroups = is_contained(parsed.clangArguments, "-cl-uniform-work-group-size");
     return buildModule([&](LLVMContext& context, Built&) {
         validate(spirv);
         auto module = readModule(runTranslator(spirv), context);
         require(module->getTargetTriple().getArch() == Triple::spir64, CL_BUILD_PROGRAM_FAILURE,
                 "error: the SPIR-V module must use the Physical64 addressing model");
         evenOut(*module, uniformGroups);
+        markInexactDivisions(*module, parsed);
 
         std::string faults;
         raw_string_ostream stream(faults);

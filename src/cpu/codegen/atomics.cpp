@@ -26,21 +26,6 @@ bool staysWithinGroup(const Instruction& atomic) {
     return pointer->getType()->getPointerAddressSpace() == compiler::LocalSpace;
 }
 
-bool isBlindSum(const Instruction& instruction) {
-    const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
-    return update && update->use_empty() && update->getPointerAddressSpace() == compiler::GlobalSpace &&
-           update->getType()->isIntegerTy(32) &&
-           is_contained({AtomicRMWInst::Add, AtomicRMWInst::Sub}, update->getOperation());
-}
-
-/// Whether nothing but other blind sums can touch the memory that `sum` updates.
-bool isUnobserved(const Instruction& sum) {
-    return all_of(instructions(*sum.getFunction()), [&](const Instruction& other) {
-        return !other.mayReadOrWriteMemory() || isBlindSum(other) ||
-               compiler::primitiveOf(other) != compiler::Primitive::None || !compiler::mayOverlap(sum, other);
-    });
-}
-
 void defer(AtomicRMWInst& sum, Value* table) {
     IRBuilder<> builder(&sum);
     Type* word = builder.getInt32Ty();
@@ -82,16 +67,10 @@ void relaxGroupAtomics(Function& entry) {
 }
 
 bool markDeferrableSums(Function& body, const compiler::Cooperation& cooperation) {
-    if (cooperation.waits || cooperation.ordersMemory)
-        return false;
-    bool found = false;
-    for (Instruction& instruction : instructions(body)) {
-        if (isBlindSum(instruction) && isUnobserved(instruction)) {
-            instruction.setMetadata(deferrableTag, MDNode::get(body.getContext(), {}));
-            found = true;
-        }
-    }
-    return found;
+    const SmallVector<AtomicRMWInst*> sums = compiler::findDeferrableSums(body, cooperation);
+    for (AtomicRMWInst* sum : sums)
+        sum->setMetadata(deferrableTag, MDNode::get(body.getContext(), {}));
+    return !sums.empty();
 }
 
 bool isBoundByLocks(Function& body) {
@@ -113,7 +92,7 @@ bool isBoundByLocks(Function& body) {
 void deferSums(Function& entry, Value* table) {
     SmallVector<AtomicRMWInst*> sums;
     for (Instruction& instruction : instructions(entry))
-        if (instruction.hasMetadata(deferrableTag) && isBlindSum(instruction))
+        if (instruction.hasMetadata(deferrableTag) && compiler::isBlindSum(instruction))
             sums.push_back(cast<AtomicRMWInst>(&instruction));
     for (AtomicRMWInst* sum : sums)
         defer(*sum, table);

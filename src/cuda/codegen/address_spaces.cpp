@@ -62,7 +62,7 @@ public:
     void run() {
         SmallVector<std::pair<GlobalVariable*, GlobalVariable*>> variables;
         for (GlobalVariable* variable : to_vector(make_pointer_range(module_.globals())))
-            if (variable->hasInitializer())
+            if (variable->hasInitializer() && variable->getAddressSpace() != LocalSpace)
                 variables.emplace_back(variable, &moveToGlobalMemory(*variable));
         SmallVector<GlobalValue*> replaced;
         for (Function* function : to_vector(make_pointer_range(module_.functions())))

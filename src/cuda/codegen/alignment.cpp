@@ -17,7 +17,7 @@ constexpr unsigned usefulBits = 4;
 bool startsMemory(const Value& object, const Function& entry, const Variant& variant) {
     if (isa<GlobalVariable>(object))
         return object.getType()->getPointerAddressSpace() == LocalSpace;
-    // Where the size of all memory is known, no argument is a plain address.
+    // Where the size of all memory is known, each argument is aligned.
     const auto* load = dyn_cast<LoadInst>(isa<IntToPtrInst>(object) ? cast<User>(object).getOperand(0) : &object);
     if (!load || !variant.facts.smallBuffers)
         return false;

@@ -61,7 +61,7 @@ Access judge(const Instruction& access, const Shapes& shapes) {
 
 std::string describePlan(const Plan& plan) {
     return fmt::format("{}\nEach thread runs {} x {} x {} work-items, unless timing finds a better tile.\n",
-                       plan.merged() ? "Groups are merged into blocks of Weft's choice." : "Each group is one block.",
+                       plan.merged ? "Groups are merged into blocks of Weft's choice." : "Each group is one block.",
                        plan.tile[0], plan.tile[1], plan.tile[2]);
 }
 
@@ -70,7 +70,7 @@ std::string describePlan(const Plan& plan) {
 void explain(Function& body, const Variant& variant, const Plan& plan) {
     if (settings().dump.empty())
         return;
-    const std::uint64_t row = plan.merged() ? variant.typical.items[0] : variant.typical.local_size[0];
+    const std::uint64_t row = plan.merged ? variant.typical.items[0] : variant.typical.local_size[0];
     const auto extent = static_cast<std::uint32_t>(std::min<std::uint64_t>(row, Tiling::unbounded));
     const unsigned lanes = std::min(warpThreads, bit_floor(extent));
     const NormalCopy copy(body);

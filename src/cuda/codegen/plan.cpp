@@ -1,11 +1,16 @@
 #include "cuda/codegen/plan.hpp"
 
+#include "support/arithmetic.hpp"
+
 #include <algorithm>
 
 namespace weft::cuda {
 namespace {
 
 using Counts = std::array<std::uint64_t, 3>;
+
+/// What the groups that share a block may use between them. Every GPU has this much.
+constexpr unsigned packedSharedBytes = 47 << 10;
 
 template <typename Sizes>
 std::uint64_t volume(const Sizes& sizes) {
@@ -20,16 +25,10 @@ Counts divideEach(const Sizes& sizes, const Triple& by) {
     return counts;
 }
 
-/// Doubles the block along a dimension, up to `limit`, while there is work for the new threads.
-void grow(Triple& block, unsigned d, const Counts& threads, std::uint32_t limit) {
-    while (block[d] < threads[d] && 2 * block[d] <= limit && 2 * volume(block) <= mergedBlockThreads)
-        block[d] *= 2;
-}
-
-/// Halves the block across its warps. False if that cannot be done.
-bool shrink(Triple& block) {
+/// Halves the block across its warps, unless that would leave under `least` threads.
+bool shrink(Triple& block, unsigned least) {
     for (unsigned d = 3; d-- > 0;) {
-        if (block[d] % 2 == 0 && volume(block) >= 2 * warpThreads) {
+        if (block[d] % 2 == 0 && volume(block) >= 2 * least) {
             block[d] /= 2;
             return true;
         }
@@ -39,31 +38,58 @@ bool shrink(Triple& block) {
 
 Triple mergedBlock(const Plan& plan, const WeftLaunch& launch, const Counts& threads) {
     Triple block = {launch.local_size[0], launch.local_size[1], launch.local_size[2]};
-    while (volume(block) > mergedBlockThreads && shrink(block)) {
+    while (volume(block) > plan.threads && shrink(block, warpThreads)) {
     }
-    if (plan.blocks == Blocks::Rows || volume(block) > mergedBlockThreads || volume(block) % warpThreads != 0)
+    if (plan.width > 0 || volume(block) > plan.threads || volume(block) % warpThreads != 0)
         block = {1, 1, 1};
-    grow(block, 0, threads, volume(block) == 1 ? warpThreads : 1);
+    const auto grow = [&](unsigned d, std::uint32_t limit) {
+        while (block[d] < threads[d] && 2 * block[d] <= limit && 2 * volume(block) <= plan.threads)
+            block[d] *= 2;
+    };
+    if (volume(block) == 1)
+        grow(0, plan.width > 0 ? plan.width : warpThreads);
     for (const unsigned d : {1, 2, 0})
-        grow(block, d, threads, maxBlock[d]);
+        grow(d, maxBlock[d]);
     return block;
+}
+
+Grid mergedGrid(const Plan& plan, const WeftLaunch& launch, const Gpu& gpu) {
+    const std::uint32_t step = plan.spread ? warpThreads : 1;
+    Counts threads = divideEach(launch.items, {plan.tile[0] * step, plan.tile[1], plan.tile[2]});
+    threads[0] *= step;
+    Triple block = mergedBlock(plan, launch, threads);
+    // A small launch is spread over all the multiprocessors.
+    while (volume(divideEach(threads, block)) < 2 * gpu.multiprocessors && shrink(block, warpThreads)) {
+    }
+    Counts blocks = divideEach(threads, block);
+    if (plan.rounds > 1) {
+        const std::uint64_t rounds =
+            std::clamp<std::uint64_t>(volume(blocks) / (4 * gpu.multiprocessors), 1, plan.rounds);
+        blocks[plan.axis] = std::min(divideUp(blocks[plan.axis], rounds), maxGrid[plan.axis]);
+    }
+    return {.threads = block, .blocks = blocks};
 }
 
 } // namespace
 
 Grid gridFor(const Plan& plan, const WeftLaunch& launch, const Gpu& gpu) {
-    Counts threads = divideEach(launch.items, {plan.tile[0] * plan.step, plan.tile[1], plan.tile[2]});
-    threads[0] *= plan.step;
-    Triple block{};
-    if (plan.merged()) {
-        block = mergedBlock(plan, launch, threads);
-        // A small launch is spread over all the multiprocessors.
-        while (volume(divideEach(threads, block)) < 2 * gpu.multiprocessors && shrink(block)) {
-        }
-    } else {
-        std::ranges::copy(divideEach(launch.local_size, plan.tile), block.begin());
+    if (plan.merged)
+        return mergedGrid(plan, launch, gpu);
+    const Triple local = {launch.local_size[0], launch.local_size[1], launch.local_size[2]};
+    Grid grid{.threads = {}, .blocks = divideEach(launch.items, local), .sharedBytes = launch.local_bytes};
+    std::ranges::copy(divideEach(local, plan.tile), grid.threads.begin());
+    if (plan.packed()) {
+        const auto each = static_cast<std::uint32_t>(volume(grid.threads));
+        const unsigned stride = roundUp(std::max(launch.local_bytes, 1U), localAlignment);
+        const auto groups = static_cast<std::uint32_t>(std::clamp<std::uint64_t>(
+            std::min(plan.threads / each, packedSharedBytes / stride), 1, grid.blocks[plan.axis]));
+        grid.threads = {each, groups, 1};
+        grid.blocks[plan.axis] = divideUp(grid.blocks[plan.axis], groups);
+        grid.sharedBytes += (groups - 1) * stride;
     }
-    return {.threads = block, .blocks = divideEach(threads, block)};
+    if (grid.sharedBytes > 0)
+        grid.sharedBytes += gpu.localPadding();
+    return grid;
 }
 
 } // namespace weft::cuda

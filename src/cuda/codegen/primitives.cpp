@@ -12,7 +12,7 @@ using namespace llvm;
 using compiler::Primitive;
 namespace {
 
-constexpr std::array<std::pair<StringLiteral, Intrinsic::ID>, 7> approximations = {{
+constexpr std::array<std::pair<StringLiteral, Intrinsic::ID>, 9> approximations = {{
     {"__weft_approx_exp2", Intrinsic::nvvm_ex2_approx_ftz},
     {"__weft_approx_log2", Intrinsic::nvvm_lg2_approx_ftz_f},
     {"__weft_approx_sin", Intrinsic::nvvm_sin_approx_ftz_f},
@@ -20,10 +20,25 @@ constexpr std::array<std::pair<StringLiteral, Intrinsic::ID>, 7> approximations 
     {"__weft_approx_sqrt", Intrinsic::nvvm_sqrt_approx_ftz_f},
     {"__weft_approx_rsqrt", Intrinsic::nvvm_rsqrt_approx_ftz_f},
     {"__weft_approx_reciprocal", Intrinsic::nvvm_rcp_approx_ftz_f},
+    {"__weft_approx_full_divide", Intrinsic::nvvm_div_full},
+    {"__weft_approx_full_sqrt", Intrinsic::nvvm_sqrt_approx_f},
 }};
 
 void redirect(CallInst& call, Intrinsic::ID instruction) {
-    call.replaceAllUsesWith(IRBuilder<>(&call).CreateIntrinsic(call.getType(), instruction, {call.getArgOperand(0)}));
+    const SmallVector<Value*> arguments(call.args());
+    call.replaceAllUsesWith(IRBuilder<>(&call).CreateIntrinsic(call.getType(), instruction, arguments));
+    call.eraseFromParent();
+}
+
+void lowerFilter(CallInst& call, Intrinsic::ID instruction) {
+    IRBuilder<> builder(&call);
+    CallInst* channels = builder.CreateIntrinsic(instruction, SmallVector<Value*>(call.args()));
+    channels->setDoesNotAccessMemory();
+    channels->addFnAttr(Attribute::WillReturn);
+    Value* texel = PoisonValue::get(call.getType());
+    for (unsigned channel = 0; channel < 4; ++channel)
+        texel = builder.CreateInsertElement(texel, builder.CreateExtractValue(channels, channel), channel);
+    call.replaceAllUsesWith(texel);
     call.eraseFromParent();
 }
 
@@ -70,14 +85,38 @@ void lowerPrimitives(Module& module) {
     lower(Primitive::IsLocal, Intrinsic::nvvm_isspacep_shared, genericPointer);
     lower(Primitive::IsPrivate, Intrinsic::nvvm_isspacep_local, genericPointer);
 
-    for (const auto& [name, instruction] : approximations)
+    const auto lowerCalls = [&](StringRef name, Intrinsic::ID instruction, auto how) {
         if (Function* primitive = module.getFunction(name))
             for (User* call : make_early_inc_range(primitive->users()))
-                redirect(*cast<CallInst>(call), instruction);
+                how(*cast<CallInst>(call), instruction);
+    };
+    for (const auto& [name, instruction] : approximations)
+        lowerCalls(name, instruction, redirect);
+    lowerCalls("__weft_filter_plane", Intrinsic::nvvm_tex_unified_2d_v4f32_f32, lowerFilter);
+    lowerCalls("__weft_filter_volume", Intrinsic::nvvm_tex_unified_3d_v4f32_f32, lowerFilter);
     for (Function& function : module)
         for (Instruction& instruction : make_early_inc_range(instructions(function)))
             if (auto* call = dyn_cast<IntrinsicInst>(&instruction))
                 lowerSaturation(*call);
+}
+
+void hideConstants(Function& entry) {
+    IRBuilder<> builder(&entry.getEntryBlock(), entry.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    Value* zero = nullptr;
+    for (Instruction& instruction : instructions(entry)) {
+        auto* call = dyn_cast<IntrinsicInst>(&instruction);
+        if (!call || !is_contained(make_second_range(approximations), call->getIntrinsicID()))
+            continue;
+        Use& operand = call->getArgOperandUse(call->arg_size() - 1);
+        if (!isa<Constant>(operand))
+            continue;
+        Type* word = builder.getInt32Ty();
+        if (!zero)
+            zero = builder.CreateLShr(
+                compiler::loadLaunchField(builder, entry.getArg(0), word, offsetof(WeftLaunch, work_dim)), 2);
+        operand.set(
+            builder.CreateBitCast(builder.CreateOr(zero, builder.CreateBitCast(operand, word)), call->getType()));
+    }
 }
 
 } // namespace weft::cuda

@@ -4,7 +4,10 @@
 #include "support/log.hpp"
 #include "support/settings.hpp"
 
+#include <fmt/ranges.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -29,17 +32,49 @@ void retarget(Function& entry, TargetMachine& machine) {
             function.setName("weft_function");
 }
 
-void optimize(Function& entry, const Plan& plan, TargetMachine& machine) {
+/// Takes constants out of addresses, so that nearby accesses show how far apart they are, and may share a load.
+void shareAddresses(Function& entry, TargetMachine& machine) {
+    // An index that is known not to be negative has been extended in another way than its neighbours.
+    for (Instruction& instruction : make_early_inc_range(instructions(entry))) {
+        if (!isa<ZExtInst>(instruction) || !instruction.hasNonNeg() || !instruction.getType()->isIntegerTy(64))
+            continue;
+        if (const auto* sum = dyn_cast<OverflowingBinaryOperator>(instruction.getOperand(0));
+            !sum || sum->hasNoSignedWrap()) {
+            instruction.replaceAllUsesWith(
+                IRBuilder<>(&instruction).CreateSExt(instruction.getOperand(0), instruction.getType()));
+            instruction.eraseFromParent();
+        }
+    }
+    runPasses(entry, "separate-const-offset-from-gep,early-cse<memssa>,gvn<no-pre;no-load-pre>", &machine);
+}
+
+void optimize(Function& entry, const Variant& variant, const Plan& plan, const Gpu& gpu, TargetMachine& machine) {
     runPasses(entry, "infer-address-spaces,early-cse,combine,simplifycfg,loop-mssa(licm<allowspeculation>)", &machine);
-    // The tile's work-items often read the same memory.
     if (plan.tiled())
-        runPasses(entry, "separate-const-offset-from-gep,early-cse<memssa>,gvn<no-pre;no-load-pre>", &machine);
-    if (plan.unrolled)
-        requestUnrolling(entry);
-    runPasses(entry,
-              "loop-unroll<O2>,sroa<modify-cfg>,early-cse<memssa>,combine,"
-              "simplifycfg",
-              &machine);
+        shareAddresses(entry, machine);
+    if (plan.unroll > 1)
+        requestUnrolling(entry, plan.unroll);
+    runPasses(entry, "loop-unroll<O2>,sroa<modify-cfg>,early-cse<memssa>,combine,simplifycfg", &machine);
+    if (variant.tuned())
+        shareAddresses(entry, machine);
+    if (plan.earlyLoads)
+        hoistLoads(entry, std::max(plan.unroll, 32U));
+    raiseAlignments(entry, variant);
+    if (variant.tuned()) {
+        joinLoads(entry);
+        if (gpu.sumsBytes())
+            packByteSums(entry);
+        runPasses(entry, plan.pairs ? "slp-vectorizer,early-cse" : "adce", &machine);
+    }
+    hideConstants(entry);
+}
+
+std::string describe(const Plan& plan) {
+    return fmt::format("{}, a tile of {}{}, {} threads, width {}, {} rounds, unrolled by {}, {} residents{}{}{}",
+                       plan.merged ? "merged" : "in groups", fmt::join(plan.tile, "x"), plan.spread ? " spread" : "",
+                       plan.threads, plan.width, plan.rounds, plan.unroll, plan.residents,
+                       plan.earlyLoads ? ", early loads" : "", plan.gathersSums ? ", gathered sums" : "",
+                       plan.pairs ? ", pairs" : "");
 }
 
 } // namespace
@@ -50,29 +85,39 @@ std::optional<Ptx> generatePtx(const Variant& variant, const Gpu& gpu) {
     throwDiagnostics(context);
     context.setDiscardValueNames(settings().dump.empty());
     const Layout layout = mayMerge(variant) ? Layout::Merged : Layout::Grouped;
-    Body body = specialize(variant, layout, context);
+    std::vector<TextureUse> textures;
+    const auto bodyOf = [&](const Variant& wanted) {
+        Body made = specialize(wanted, layout, context);
+        replaceSwapLoops(*made.function);
+        textures = bindTextures(*made.function, variant.kernel.info);
+        return made;
+    };
+    Body body = bodyOf(variant);
 
-    const std::vector<Plan> plans = choosePlans(*body.function, variant, gpu);
-    if (variant.candidate > plans.size())
+    const std::optional<Plan> chosen = choosePlan(*body.function, variant, gpu);
+    if (!chosen)
         return std::nullopt;
-    const Plan& plan = plans[std::max(variant.candidate, 1U) - 1];
-    if (variant.tuned() && !plan.unrolled)
-        body =
-            specialize({.kernel = variant.kernel, .facts = variant.facts, .typical = variant.typical}, layout, context);
-    log("builds", "{}: candidate {}: {} blocks, a tile of {}x{}x{} with a step of {}{}", kernel, variant.candidate,
-        plan.merged() ? plan.blocks == Blocks::Rows ? "row" : "merged" : "group", plan.tile[0], plan.tile[1],
-        plan.tile[2], plan.step, plan.unrolled ? "" : ", compact");
+    const Plan& plan = *chosen;
+    if (variant.tuned() && plan.unroll == 0)
+        body = bodyOf({.kernel = variant.kernel, .facts = variant.facts, .typical = variant.typical});
+    log("builds", "{}: candidate {}: {}", kernel, variant.candidate, describe(plan));
     explain(*body.function, variant, plan);
-    Function& entry = buildEntry(*body.function, variant, plan, gpu);
+    if (plan.gathersSums)
+        markGatherableSums(*body.function, variant);
+    Function& entry = buildEntry(*body.function, variant, plan, gpu, textures.size());
+    if (plan.gathersSums)
+        gatherSums(entry);
 
     const std::unique_ptr<TargetMachine> machine = createMachine(gpu);
     retarget(entry, *machine);
     dump(*body.module, kernel, "retargeted");
-    optimize(entry, plan, *machine);
-    raiseAlignments(entry, variant);
+    optimize(entry, variant, plan, gpu, *machine);
     dump(*body.module, kernel, "final");
 
-    Ptx ptx{.plan = plan, .entry = entry.getName().str(), .text = emitPtx(*body.module, *machine)};
+    Ptx ptx{.plan = plan,
+            .textures = std::move(textures),
+            .entry = entry.getName().str(),
+            .text = emitPtx(*body.module, *machine)};
     dump(ptx.text, kernel, "ptx");
     return ptx;
 }

@@ -3,7 +3,7 @@
 
 #include "cuda/codegen/ptx.hpp"
 
-#include <vector>
+#include <optional>
 
 namespace llvm {
 class Function;
@@ -16,8 +16,17 @@ namespace weft::cuda {
 /// Whether the kernel's work-items may be regrouped, and so which layout its body needs.
 bool mayMerge(const compiler::Variant& variant);
 
-/// The plans worth trying for a body, the likeliest first. The quick variant has only one.
-std::vector<Plan> choosePlans(llvm::Function& body, const compiler::Variant& variant, const Gpu& gpu);
+/// Turns each loop that adds to a float by compare-and-swap into the GPU's atomic sum.
+void replaceSwapLoops(llvm::Function& body);
+
+/// Has each filtered read find its texture's handle after the launch block, and lists those textures.
+std::vector<TextureUse> bindTextures(llvm::Function& body, const compiler::KernelInfo& kernel);
+
+/// The plan of the variant's candidate, if there is such a candidate.
+std::optional<Plan> choosePlan(llvm::Function& body, const compiler::Variant& variant, const Gpu& gpu);
+
+/// How far apart the work-items of a tile lie along x.
+unsigned stepOf(const Plan& plan, const compiler::Facts& facts);
 
 /// Where WEFT_DUMP names a folder, writes there in words what the plan is, and which source lines cost most.
 void explain(llvm::Function& body, const compiler::Variant& variant, const Plan& plan);
@@ -26,7 +35,15 @@ void explain(llvm::Function& body, const compiler::Variant& variant, const Plan&
 llvm::Function& buildTile(llvm::Function& body, const compiler::Variant& variant, const Plan& plan);
 
 /// Wraps the body in a GPU kernel that gives each thread its work-items. The module is still spir64.
-llvm::Function& buildEntry(llvm::Function& body, const compiler::Variant& variant, const Plan& plan, const Gpu& gpu);
+llvm::Function& buildEntry(llvm::Function& body, const compiler::Variant& variant, const Plan& plan, const Gpu& gpu,
+                           std::size_t textures);
+
+/// Marks the atomic sums into buffers that a block may gather in shared memory. Returns whether there are any.
+bool markGatherableSums(llvm::Function& body, const compiler::Variant& variant);
+
+/// Sends the marked sums near the start of each buffer to shared memory, which the block adds to the buffer when it
+/// ends. Every thread must reach the entry's one return.
+void gatherSums(llvm::Function& entry);
 
 /// Replaces the remaining primitives with the GPU's own operations.
 void lowerPrimitives(llvm::Module& module);
@@ -43,7 +60,20 @@ void lowerAtomics(llvm::Module& module);
 void retargetAddressSpaces(llvm::Function& entry);
 
 /// Asks for short inner loops that load to be unrolled, so that several loads are in flight, and neighbours can join.
-void requestUnrolling(llvm::Function& entry);
+void requestUnrolling(llvm::Function& entry, unsigned mostCopies);
+
+/// Starts loads before the branches and stores that precede them, in batches that take about so many registers.
+void hoistLoads(llvm::Function& entry, unsigned registers);
+
+/// Replaces neighbouring loads of read-only memory with loads of the aligned words that hold them.
+void joinLoads(llvm::Function& entry);
+
+/// Sums the products, or the distances, of two words' bytes in one instruction.
+void packByteSums(llvm::Function& entry);
+
+/// Hides constant operands of approximate instructions from the assembler. It would compute those results exactly,
+/// and so give a variant that knows more other bits.
+void hideConstants(llvm::Function& entry);
 
 /// Gives each access to a buffer or to local memory the alignment that its offset proves, so that the back end can
 /// join neighbours into wide ones.

@@ -15,19 +15,19 @@ namespace {
 
 Tiling tilingOf(const Plan& plan, const Variant& variant) {
     // The lanes take the first dimension that is tiled, and the rows the last.
-    Tiling tiling{.tile = {}, .speculative = plan.merged()};
+    Tiling tiling{.tile = {}, .speculative = plan.merged};
     Tile& tile = tiling.tile;
     tile.laneAxis = plan.tile[0] > 1 ? 0 : plan.tile[1] > 1 ? 1 : 2;
     tile.rowAxis = tile.laneAxis == 2 ? 0 : tile.laneAxis == 1 || plan.tile[2] > 1 ? 2 : 1;
     tile.width = plan.tile[tile.laneAxis];
     tile.rows = plan.tile[tile.rowAxis];
-    tiling.laneStep = plan.step;
+    tiling.laneStep = stepOf(plan, variant.facts);
 
     const auto extent = [&](unsigned d) {
-        return std::min<std::uint64_t>(plan.merged() ? variant.typical.items[d] : variant.typical.local_size[d],
+        return std::min<std::uint64_t>(plan.merged ? variant.typical.items[d] : variant.typical.local_size[d],
                                        Tiling::unbounded);
     };
-    tiling.laneExtent = extent(tile.laneAxis) / plan.step;
+    tiling.laneExtent = extent(tile.laneAxis) / tiling.laneStep;
     tiling.rowExtent = extent(tile.rowAxis);
     return tiling;
 }
@@ -51,6 +51,10 @@ void unpackMaskTests(Function& function) {
 }
 
 } // namespace
+
+unsigned stepOf(const Plan& plan, const Facts& facts) {
+    return !plan.spread ? 1 : plan.merged ? warpThreads : facts.localSize(0).value_or(1) / plan.tile[0];
+}
 
 Function& buildTile(Function& body, const Variant& variant, const Plan& plan) {
     normalizeControl(body);

@@ -178,8 +178,12 @@ TEST(ImageFunctions, EveryShapeAddressingAndFilter) {
                            device().sampler(true, mode, linear ? CL_FILTER_LINEAR : CL_FILTER_NEAREST),
                            device().buffer(points), out);
                 const auto results = out.read();
+                // Texture units weigh texels to 8 bits. Weft uses them for nothing but to filter planes and volumes.
+                const bool textured = linear && device().info<cl_device_type>(CL_DEVICE_TYPE) == CL_DEVICE_TYPE_GPU &&
+                                      (shape.objectType == CL_MEM_OBJECT_IMAGE2D || shape.dimensions == 3);
+                const double tolerance = onWeft() && !textured ? 1e-5 : 1e-2;
                 for (size_t i = 0; i < points.size(); ++i)
-                    ASSERT_NEAR(results[i], sample(shape, texels, points[i], mode, linear), onWeft() ? 1e-5 : 1e-2)
+                    ASSERT_NEAR(results[i], sample(shape, texels, points[i], mode, linear), tolerance)
                         << shape.type << ", mode " << mode << (linear ? ", linear, at " : ", at ")
                         << testing::PrintToString(points[i]);
             }

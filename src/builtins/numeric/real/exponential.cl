@@ -5,8 +5,19 @@
 #define EXP_LIMIT BY_TYPE(160, 1400)
 /// Beyond this, e^-x is lost beside 1.
 #define EXP_NEGLIGIBLE BY_TYPE(20, 40)
+/// What log2(e) loses by rounding to a float.
+#define LOG2E_LOW 0x1.4ae0cp-26f
 
 BUILTIN real exp(real x) {
+#if REAL_BITS == 32
+    // The GPU's instruction is within 2 ulp. What a normal 2^n cannot take stays in its operand, and overflows there.
+    if (__weft_on_gpu()) {
+        const float rounder = ROUNDER + EXPONENT_BIAS;
+        float rounded = mulAdd(fmin(fmax(x, -87.0f), 88.0f), M_LOG2E, rounder);
+        float rest = mulAdd(x, LOG2E_LOW, mulAdd(x, M_LOG2E, rounder - rounded));
+        return __weft_approx_exp2(rest) * fromBits(toBits(rounded) << FRACTION_BITS);
+    }
+#endif
     return valueOf(splitExp(within(x, EXP_LIMIT)));
 }
 VECTORIZE_1(real, exp, real)
@@ -68,6 +79,12 @@ VECTORIZE_1(real, sinh, real)
 
 BUILTIN real tanh(real x) {
     real e = boundedExpm1(atMost(2 * magnitude(x), EXP_NEGLIGIBLE));
+#if REAL_BITS == 32
+    if (__weft_on_gpu()) {
+        float inverse = __weft_approx_reciprocal(e + 2);
+        return flipSign(e > 2 ? mulAdd(inverse, -2, 1) : e * inverse, toBits(x));
+    }
+#endif
     return flipSign(e / (e + 2), toBits(x));
 }
 VECTORIZE_1(real, tanh, real)

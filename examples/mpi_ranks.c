@@ -73,9 +73,8 @@ int main(int argc, char** argv) {
     check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &device, NULL), "Finding the CPU");
     check(clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof threads, &threads, NULL), "Counting threads");
 
-    const double start = MPI_Wtime();
     double pi = integrateShare(device, rank, ranks);
-    printf("rank %d of %d: %u thread(s), %.0f ms\n", rank, ranks, threads, (MPI_Wtime() - start) * 1e3);
+    printf("rank %d of %d: %u thread(s)\n", rank, ranks, threads);
     MPI_Allreduce(MPI_IN_PLACE, &pi, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
     if (rank == 0)
         printf("pi is %.12f\n", pi);

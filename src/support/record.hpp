@@ -60,7 +60,8 @@ private:
 
 /// The text whose record starts at `bytes`, which must be sound.
 inline std::string_view textAt(const void* bytes) {
-    return RecordReader({static_cast<const char*>(bytes), PTRDIFF_MAX}).text();
+    const auto* start = static_cast<const char*>(bytes);
+    return {start + sizeof(std::uint64_t), RecordReader({start, sizeof(std::uint64_t)}).number()};
 }
 
 } // namespace weft

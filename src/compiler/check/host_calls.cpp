@@ -60,7 +60,7 @@ HostCalls::HostCalls(Function& kernel, std::size_t blockBytes)
     start_ = entry.getTerminator();
 }
 
-CallInst* HostCalls::call(IRBuilderBase& builder, std::size_t function, ArrayRef<Value*> arguments) {
+CallInst* HostCalls::call(IRBuilderBase& builder, std::size_t function, ArrayRef<Value*> arguments) const {
     const auto types = to_vector(map_range(arguments, [](const Value* argument) { return argument->getType(); }));
     CallInst* made = builder.CreateCall(FunctionType::get(builder.getVoidTy(), types, false),
                                         loadFromBlock(builder, builder.getPtrTy(), blockBytes_, function), arguments);

@@ -22,7 +22,8 @@ public:
     void finish(const Table& table, unsigned subGroupWidth);
 
 private:
-    llvm::CallInst* call(llvm::IRBuilderBase& builder, std::size_t function, llvm::ArrayRef<llvm::Value*> arguments);
+    llvm::CallInst* call(llvm::IRBuilderBase& builder, std::size_t function,
+                         llvm::ArrayRef<llvm::Value*> arguments) const;
     void prepareGroup();
 
     llvm::Function& kernel_;

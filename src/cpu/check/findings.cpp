@@ -15,7 +15,7 @@ namespace {
 constexpr std::uint64_t findingLimit = 1 << 22;
 
 bool comesBefore(const Finding& a, const Finding& b) {
-    return std::lexicographical_compare(a.item.rbegin(), a.item.rend(), b.item.rbegin(), b.item.rend());
+    return std::tie(a.item[2], a.item[1], a.item[0]) < std::tie(b.item[2], b.item[1], b.item[0]);
 }
 
 void printOnce(const Report& report) {

@@ -19,6 +19,24 @@ SmallVector<Instruction*> announcementsIn(Function& function) {
     return to_vector(make_pointer_range(make_filter_range(instructions(function), announcedFrame)));
 }
 
+/// The code generator may fold a line's only load into the next line, which would leave no place for a breakpoint.
+/// So each line starts with a store of its own.
+void anchorLines(Function& item) {
+    IRBuilder<> builder(&item.getEntryBlock().front());
+    Value* anchor = builder.CreateAlloca(builder.getInt8Ty());
+    for (BasicBlock& block : item) {
+        unsigned line = 0;
+        for (Instruction& instruction : block) {
+            const DILocation* location = instruction.getDebugLoc();
+            if (!location || !instruction.mayReadOrWriteMemory() ||
+                std::exchange(line, location->getLine()) == location->getLine())
+                continue;
+            builder.SetInsertPoint(&instruction);
+            builder.CreateStore(builder.getInt8(0), anchor, /*isVolatile=*/true);
+        }
+    }
+}
+
 /// Presents all the code of one function as inlined into it.
 class Describer {
 public:
@@ -111,6 +129,7 @@ void isolateWorkItem(Function& region) {
     item.splice(item.end(), &region);
     for (auto [outer, inner] : zip_equal(region.args(), item.args()))
         outer.replaceAllUsesWith(&inner);
+    anchorLines(item);
     IRBuilder<> builder(BasicBlock::Create(region.getContext(), "", &region));
     builder.CreateCall(&item, to_vector_of<Value*>(make_pointer_range(region.args())));
     builder.CreateRetVoid();

@@ -102,7 +102,7 @@ const Case lookAlikes[] = {
     {"Packed",
      "struct __attribute__((packed)) P { char c; int n[2]; } p = {0}; out[i] = p.n[zero] + ((struct P*)own)->n[1];"},
     {"UnalignedType", "typedef int Loose __attribute__((aligned(1))); out[i] = *(Loose*)((char*)own + 1 + zero);"},
-    {"Library", "float c; out[i] = sincos(i * 1e9f, &c) + c + pow(i, 1.5f); if (zero) printf(\"%s %d\", \"a\", i);"},
+    {"Library", R"(float c; out[i] = sincos(i * 1e9f, &c) + c + pow(i, 1.5f); if (zero) printf("%s %d", "a", i);)"},
     {"Exchange", "tile[l] = l;" SYNC "out[i] = tile[31 - l];" SYNC "tile[l] = 0;"},
     {"SameValue", "tile[0] = 7;" SYNC "out[i] = tile[0];"},
     {"Atomics", "if (l == 0) tile[0] = 0;" SYNC "atomic_inc(tile);" SYNC "out[i] = tile[0];"},

@@ -33,8 +33,8 @@ struct World {
         // The largest are shared among the pool's workers.
         for (const size_t words : {1, 64, 64, 300, 300, 1000, 20'000, 20'000}) {
             Cell& cell = cells.emplace_back();
-            cell.buffer = device().buffer<cl_uint>(words);
             cell.model.resize(words);
+            cell.buffer = newBuffer(words * sizeof(cl_uint), CL_MEM_COPY_HOST_PTR, cell.model.data());
             cell.lastWrite = marker(queues[0]);
         }
     }

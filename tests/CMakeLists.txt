@@ -11,3 +11,9 @@ add_subdirectory(differential)
 add_subdirectory(cuda)
 add_subdirectory(command)
 add_subdirectory(debugging)
+
+# These need Clang's own run-time libraries.
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    add_subdirectory(fuzz)
+    add_subdirectory(sanitizers)
+endif()

@@ -5,6 +5,7 @@
 #include <clang/Basic/SourceManager.h>
 #include <clang/Basic/TargetInfo.h>
 #include <clang/Frontend/MultiplexConsumer.h>
+#include <fmt/format.h>
 #include <llvm/ADT/StringSet.h>
 
 namespace weft::compiler {
@@ -45,6 +46,13 @@ public:
 std::string intelSubGroups() {
     const llvm::StringRef section = functions.slice(functions.find("#if defined(cl_intel_subgroups)\n"),
                                                     functions.find("#if defined(cl_intel_subgroup_local_block_io)"));
+    // The extension has no vectors of halves, but CLBlast shuffles them wherever it is reported.
+    std::string halfShuffles;
+    for (const int width : {2, 3, 4, 8, 16})
+        for (const char* form : {"({0}", "_xor({0}", "_down({0}, {0}", "_up({0}, {0}"})
+            halfShuffles += fmt::format(
+                fmt::runtime(std::string("{0} __ovld __conv intel_sub_group_shuffle") + form + ", uint);\n"),
+                fmt::format("half{}", width));
     // Before OpenCL C 2.0 nothing defines the macro that guards the functions on images.
     return R"(
 #define __ovld __attribute__((overloadable))
@@ -53,7 +61,7 @@ std::string intelSubGroups() {
 #pragma push_macro("__opencl_c_images")
 #define __opencl_c_images 1
 )" + section.str() +
-           R"(
+           halfShuffles + R"(
 #pragma pop_macro("__opencl_c_images")
 #pragma OPENCL EXTENSION cl_khr_fp16 : disable
 #undef __ovld

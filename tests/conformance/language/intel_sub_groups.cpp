@@ -216,5 +216,18 @@ TEST(IntelSubGroups, ImageBlocksStartAtAnyByte) {
                      tabulate<cl_uchar>(32, [&](size_t i) { return bytes[i / 2 % 2 * 20 + 3 + i / 4 * 2 + i % 2]; })));
 }
 
+TEST(IntelSubGroups, VectorsOfHalvesShuffleToo) {
+    REQUIRE_WEFT();
+    const auto out = device().buffer<float>(8);
+    const Kernel kernel = device().kernel(R"(
+        #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+        kernel __attribute__((intel_reqd_sub_group_size(8))) void k(global float* out) {
+            half4 own = (half)get_sub_group_local_id() * (half4)(1, 2, 3, 4);
+            out[get_global_id(0)] = intel_sub_group_shuffle(own, 7 - get_sub_group_local_id()).z;
+        })");
+    kernel.run({.global = {8}, .local = {8}}, out);
+    EXPECT_TRUE(same(out.read(), tabulate<float>(8, [](size_t i) { return 3 * (7 - i); })));
+}
+
 } // namespace
 } // namespace conformance

@@ -17,9 +17,9 @@ const char* __tsan_default_options() {
     return "allocator_may_return_null=1";
 }
 
-/// Nor do they show their atomics, so memory that they pass between threads would seem to be raced for.
+/// Nor do they show their atomics or the guards of their statics, so what they share would seem to be raced for.
 const char* __tsan_default_suppressions() {
-    return "race:runCurrentJob\n";
+    return "race:^weft::compiler::\n";
 }
 }
 #pragma GCC visibility pop

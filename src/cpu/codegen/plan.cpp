@@ -10,6 +10,7 @@
 #include "compiler/tile/regroup.hpp"
 #include "compiler/tile/widen.hpp"
 #include "cpu/codegen/host.hpp"
+#include "cpu/codegen/ranking.hpp"
 #include "cpu/codegen/rewrites.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
@@ -32,10 +33,6 @@ constexpr double sizeBudget = 5'000;
 /// Each doubling of a tile must gain about this much.
 constexpr double doublingPenalty = 1.04;
 constexpr double scalarDoublingPenalty = 1.12;
-/// A tile forecast to be this much slower than the best is not worth timing.
-constexpr double rivalMargin = 2.2;
-constexpr double samenessPenalty = 1.25;
-constexpr unsigned worthOrdering = 48;
 /// A tile's private arrays should stay near the first-level cache.
 constexpr std::uint64_t privateBudget = 48 << 10;
 /// Past this size, LLVM's code generator would keep the first launch waiting for seconds.
@@ -88,32 +85,6 @@ bool prefersBands(const ControlTree& tree, const Tile& tile) {
             shapes.of(pointer).axes() == Axes{.lanes = true} && tree.loops().getLoopFor(access.getParent());
         return shared || shapes.runsDownRows(access);
     });
-}
-
-/// Plans, each with its forecast in cycles for one work-item.
-using Ranking = std::vector<std::pair<double, Plan>>;
-
-/// Only timing tells which order of instructions is better, so the best plan competes with itself.
-void offerOtherOrder(Ranking& ranked) {
-    auto [cycles, plan] = *min_element(ranked, less_first());
-    plan.keepsOrder = !plan.keepsOrder;
-    if (plan.tile().items() > 2 && plan.body->getInstructionCount() >= worthOrdering)
-        ranked.emplace_back(cycles * samenessPenalty, plan);
-}
-
-/// Puts the best forecast first, and then the rivals that are worth timing. The model errs alike for similar plans,
-/// so each that has been chosen makes room for those of other kinds.
-void orderForTrial(Ranking& ranked) {
-    const double best = min_element(ranked, less_first())->first;
-    erase_if(ranked, [&](const auto& entry) { return entry.first > rivalMargin * best; });
-    const auto kindOf = [items = min_element(ranked, less_first())->second.tile().items()](const Plan& plan) {
-        return std::tuple(plan.body, plan.tile().width == 1, plan.keepsOrder, plan.tile().items() < items);
-    };
-    for (auto next = ranked.begin(); next != ranked.end(); ++next) {
-        std::iter_swap(next, std::min_element(next, ranked.end(), less_first()));
-        for (auto& [cycles, plan] : make_range(next + 1, ranked.end()))
-            cycles *= kindOf(plan) == kindOf(next->second) ? samenessPenalty : 1;
-    }
 }
 
 class Planner {
@@ -316,7 +287,6 @@ Plan planRegion(Function& region, const PlanRequest& request) {
         Planner(*packed, variant, layout).forecastAll(ranked, mostItems);
     if (Function* looped = variant.tuned() ? withLoopsVectorized(region, request.machine) : nullptr)
         Planner(*looped, variant, layout).forecastScalar(ranked, mostItems);
-    offerOtherOrder(ranked);
     orderForTrial(ranked);
     const bool exists = rank < ranked.size();
     Plan plan = ranked[exists ? rank : 0].second;

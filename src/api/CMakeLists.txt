@@ -1,6 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(weft SHARED ${sources})
 target_link_libraries(weft PRIVATE weft_cpu weft_cuda)
+weft_precompile_standard(weft)
 target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")

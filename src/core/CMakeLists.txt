@@ -1,1 +1,2 @@
 weft_layer(core weft_compiler)
+weft_precompile_standard(weft_core)

@@ -52,10 +52,13 @@ Prepared prepare(const Executable& program, const KernelInfo& kernel, const Targ
     LLVMContext context;
     throwDiagnostics(context);
     std::optional<check::Table> checks;
+    bool pinned = false;
     const std::unique_ptr<Module> module = program.extract(kernel, context, [&](Function& source) {
         if (!target.gpu && checking() && !kernel.hidden)
             checks = check::markObjects(source, kernel, program.bitcode());
-        else if (!target.gpu && wantsVariables(*source.getParent()))
+        else
+            pinned = !target.gpu && wantsVariables(*source.getParent());
+        if (pinned)
             pinVariables(*source.getParent());
     });
     // With 64-bit integers not native, the optimiser keeps 32-bit arithmetic narrow, which halves its lanes' width.
@@ -82,7 +85,9 @@ Prepared prepare(const Executable& program, const KernelInfo& kernel, const Targ
     for (Function& function : *module)
         settleArithmetic(function, target);
     describePrimitives(*module);
-    runPasses(entry, relaxVolatileConstants(entry) ? "sroa<modify-cfg>,combine,simplifycfg" : "combine,simplifycfg");
+    if (!pinned && relaxVolatileConstants(entry))
+        runPasses(entry, "sroa<modify-cfg>");
+    runPasses(entry, "combine,simplifycfg");
     removeUnused(*module);
     dump(*module, kernel.name, "prepared");
 

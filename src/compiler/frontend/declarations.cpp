@@ -6,6 +6,7 @@
 #include <clang/Basic/TargetInfo.h>
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
 
 namespace weft::compiler {
@@ -44,8 +45,11 @@ public:
 };
 
 std::string intelSubGroups() {
-    const llvm::StringRef section = functions.slice(functions.find("#if defined(cl_intel_subgroups)\n"),
+    const llvm::StringRef written = functions.slice(functions.find("#if defined(cl_intel_subgroups)\n"),
                                                     functions.find("#if defined(cl_intel_subgroup_local_block_io)"));
+    // By a slip, Clang's header has four of the writes take an image that is only for reading.
+    const std::string section =
+        llvm::join(llvm::split(written, "(read_only image2d_t, int2, "), "(write_only image2d_t, int2, ");
     // The extension has no vectors of halves, but CLBlast shuffles them wherever it is reported.
     std::string halfShuffles;
     for (const int width : {2, 3, 4, 8, 16})
@@ -60,7 +64,7 @@ std::string intelSubGroups() {
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #pragma push_macro("__opencl_c_images")
 #define __opencl_c_images 1
-)" + section.str() +
+)" + section +
            halfShuffles + R"(
 #pragma pop_macro("__opencl_c_images")
 #pragma OPENCL EXTENSION cl_khr_fp16 : disable

@@ -178,7 +178,8 @@ TEST(IntelSubGroups, ImageBlocksClampReadsAndDropWrites) {
                                                        int x, int y) {
         uint4 rows = intel_sub_group_block_read4(from, (int2)(4 * x, y));
         out[get_global_id(0)] = rows;
-        intel_sub_group_block_write4(to, (int2)(4 * x, y), ~rows);
+        intel_sub_group_block_write2(to, (int2)(4 * x, y), ~rows.lo);
+        intel_sub_group_block_write_ui2(to, (int2)(4 * x, y + 2), ~rows.hi);
     })");
     const cl_image_format format{CL_RGBA, CL_UNORM_INT8};
     for (const auto& [x, y] : {std::pair(0, 0), {-3, -2}, {4, 1}}) {

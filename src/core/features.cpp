@@ -18,7 +18,8 @@ bool translatorIsRecent() {
 } // namespace
 
 cl_version apiVersion(const DeviceInfo& device) {
-    return device.spirv && translatorIsRecent() ? version31 : version3;
+    // The tests of the 3.1 API have yet to run on a GPU.
+    return device.type == CL_DEVICE_TYPE_CPU && device.spirv && translatorIsRecent() ? version31 : version3;
 }
 
 bool hasPipesAndDeviceQueues(const DeviceInfo& device) {

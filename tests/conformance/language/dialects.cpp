@@ -15,7 +15,7 @@ std::vector<cl_int> resultsOf(const std::string& source, const std::string& opti
 }
 
 TEST(Dialects, OpenClC31) {
-    REQUIRE("cl_khr_spirv_queries");
+    SKIP_UNLESS(device().info<cl_version>(CL_DEVICE_NUMERIC_VERSION) >= CL_MAKE_VERSION(3, 1, 0), "needs OpenCL 3.1");
     EXPECT_THAT(resultsOf(R"(kernel void k(global int* out) {
         out[0] = __OPENCL_C_VERSION__;
         out[1] = CL_VERSION_3_1;

@@ -180,7 +180,9 @@ private:
         if (spansAreShort() && (source.aligned || (nonNegative && source.stride > 0)))
             return exactly(source.stride, source.aligned);
         const unsigned bits = bitsOf(*instruction_.getOperand(0));
-        return bits < 32 ? withinBlocks(source.stride, Wrapping{1} << bits) : probably(source.stride);
+        // A signed value also breaks its pattern halfway round.
+        const unsigned steadyBits = isa<SExtInst>(instruction_) ? bits - 1 : bits;
+        return bits < 32 ? withinBlocks(source.stride, Wrapping{1} << steadyBits) : probably(source.stride);
     }
 
     bool address() {

@@ -159,6 +159,21 @@ TEST(WrappingIndices, WrapInTheMiddleOfAVector) {
     checkWrapping<cl_ushort>("ushort");
 }
 
+TEST(WrappingIndices, ASignedValueThatComesRoundOnceInATile) {
+    constexpr size_t items = 256;
+    const auto out = device().buffer<int>(items);
+    for (const size_t step : {4, 8, 16, 32, 64}) {
+        device()
+            .kernel("kernel void test(global int* out) { out[get_global_id(0)] = (char)(get_global_id(0) * STEP); }",
+                    fmt::format("-D STEP={}", step))
+            .run({.global = {items}}, out);
+        EXPECT_TRUE(
+            same(out.read(),
+                 tabulate<int>(items, [&](size_t i) { return static_cast<int>(((i * step) + 128) % 256) - 128; })))
+            << step;
+    }
+}
+
 TEST(DivisionByZero, NeitherTrapsNorProvesTheDivisorNonZero) {
     const auto divisors = tabulate<int>(96, [](size_t i) { return static_cast<int>(i % 3) - 1; });
     for (const std::string type : {"char", "int", "uint", "long"}) {

@@ -139,7 +139,7 @@ compiler::Launch LaunchAction::bind(Device& device, const Kernel& kernel, const 
         case ArgumentKind::Image:
             put(block, parameter, static_cast<Image*>(argument.memory)->argument(address));
             if (!parameter.written && !device.sharesHostMemory())
-                images_.push_back({&argument.memory->storage(), parameter.offset});
+                images_.emplace_back(&argument.memory->storage(), parameter.offset);
             break;
         case ArgumentKind::Local: {
             const ByteRange place = appendLocal(localBytes, argument.localBytes);

@@ -9,6 +9,15 @@
 namespace weft::compiler {
 using namespace llvm;
 
+namespace {
+
+/// A long vector takes more rounds of transposition.
+unsigned shufflesToSplit(unsigned components) {
+    return components >= 8 ? 2 * components : components;
+}
+
+} // namespace
+
 // Kept whole, a tile's floatN values lie as they do in memory, so loading and storing them is free and reaching one
 // component costs a shuffle. Split, it is the other way round.
 bool mixesComponents(Function& body) {
@@ -31,7 +40,7 @@ bool mixesComponents(Function& body) {
             else if (isa<ShuffleVectorInst>(instruction))
                 shufflesIfWhole += getSplatValue(&instruction) ? 0 : weight * components;
             else if (isa<LoadInst, StoreInst>(instruction))
-                shufflesIfSplit += weight * components * (components >= 8 ? 2 : 1);
+                shufflesIfSplit += weight * shufflesToSplit(components);
             else if (components == 3)
                 shufflesIfWhole += weight;
             else if (components >= 8 || (isa<PHINode>(instruction) && loops.isLoopHeader(&block)))

@@ -96,6 +96,19 @@ private:
         return registersFor(type, 1) * copiesOf(value);
     }
 
+    /// How much longer an access takes because its lanes lie far apart, each in a cache line of its own.
+    [[nodiscard]] double cachePressure(const Instruction& access, const Shape& address) const {
+        if (!address.patterned())
+            return 1;
+        // A wide tile soon has more lines than the cache keeps.
+        const double lines = getLoadStoreAddressSpace(&access) == GlobalSpace && tile_.width > 16 ? 1.25 : 1;
+        if (isa<LoadInst>(access) || !tree_.loops().getLoopFor(access.getParent()))
+            return lines;
+        // Lines that are a round number of bytes apart compete for the same few places in it.
+        const double share = static_cast<double>(std::gcd(address.stride, cacheWayBytes)) / cacheWayBytes;
+        return lines * std::max(1.0, 0.5 * tile_.width * share);
+    }
+
     [[nodiscard]] double accessCycles(const Instruction& access, bool masked) const {
         const Shape address = shapes_.of(getLoadStorePointerOperand(&access));
         Type* type = getLoadStoreType(&access);
@@ -124,13 +137,7 @@ private:
             lane *= 2;
         if (!masked && shapes_.runsDownRows(access))
             lane = lane / std::min(tile_.rows, 4U) + vectorCycles / machine_.lanes();
-        // Lanes far apart also touch as many cache lines, and a wide tile soon has more than the cache keeps.
-        double lines = address.patterned() && global && tile_.width > 16 ? 1.25 : 1;
-        // Lines that are a round number of bytes apart compete for the same few places in it.
-        if (address.patterned() && !loads && tree_.loops().getLoopFor(access.getParent()))
-            lines *= std::max(1.0, 0.5 * tile_.width * static_cast<double>(std::gcd(address.stride, cacheWayBytes)) /
-                                       cacheWayBytes);
-        return tile_.width * lines * lane * registersFor(type, 1);
+        return tile_.width * cachePressure(access, address) * lane * registersFor(type, 1);
     }
 
     [[nodiscard]] double cyclesOf(const Instruction& instruction, bool masked) const {

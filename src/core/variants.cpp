@@ -143,9 +143,9 @@ private:
         if (fittest) {
             const Contest::Entrants rivals = fittest->running;
             const Code* drawn = rivals != 0 && starts && mayTime ? fittest->entrants[draw(rivals | 1)].load() : nullptr;
-            // While rivals are being built, a launch's time tells nothing.
+            // While rivals are being built, a launch's time tells nothing, and on a GPU it is dear to take.
             return {.code = drawn ? drawn : fittest->entrants[0].load(),
-                    .timed = !fittest->settled && mayTime && (rivals != 0 || !starts || !challenging_),
+                    .timed = !fittest->settled && mayTime && (rivals != 0 || !starts || !challenging_ || !onGpu_),
                     .contested = rivals != 0};
         }
         for (const auto& quick : quick_.all())
@@ -219,8 +219,11 @@ private:
         const auto record = found != known.end() ? *found : VariantBuilder::Remembered{.facts = facts};
         const std::uint64_t start = nanoseconds();
         auto code = builder_.build(record, record.winner(), typical);
-        if (code && adopt(record, std::move(code), Duration(nanoseconds() - start)))
-            builder_.remember(record);
+        if (!code)
+            return;
+        // First, since once the variant runs, a rival's result may be stored, which this must not overwrite.
+        builder_.remember(record);
+        adopt(record, std::move(code), Duration(nanoseconds() - start));
     }
 
     void warm(Quick& quick, const Launch& launch, Duration time) {

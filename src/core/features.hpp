@@ -11,7 +11,7 @@ namespace weft::core {
 
 struct DeviceInfo;
 
-/// 3.1 where the device takes SPIR-V 1.4, which that requires, and otherwise 3.0.
+/// 3.1 for a CPU that takes SPIR-V 1.4, which that requires, and otherwise 3.0.
 cl_version apiVersion(const DeviceInfo& device);
 bool hasPipesAndDeviceQueues(const DeviceInfo& device);
 

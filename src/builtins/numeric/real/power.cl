@@ -74,7 +74,7 @@ BUILTIN real pow(real x, real y) {
         result = odd ? withSignOf(result, x) : result;
         result = !integral && x < 0 && a < INFINITY ? NAN : result;
     }
-    // This exponent is nearly always a constant, and all the rest then falls away.
+    // Where this exponent is a constant only after inlining, all the rest still falls away.
     return y == 2 ? x * x : result;
 }
 VECTORIZE_2(real, pow, real, real)

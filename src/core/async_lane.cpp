@@ -1,5 +1,6 @@
 #include "core/lane.hpp"
 #include "support/clock.hpp"
+#include "support/newer_api.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -24,6 +25,9 @@ constexpr std::size_t longestBurst = 2000;
 /// later, when a fence behind them has been reached. Only a command whose event the application has gets a fence of its
 /// own.
 ///
+/// A command may follow one that another lane has issued, its leader. The device then keeps their order, and the leader
+/// is completed first.
+///
 /// The enqueuing thread issues what cannot block. An attendant thread, which exists while the lane is in use, issues
 /// the rest and completes commands; a thread that waits does both for itself.
 class AsyncLane final : public Lane {
@@ -40,17 +44,22 @@ public:
     }
 
     void poll() override {
-        const std::unique_lock completing(completionMutex_, std::try_to_lock);
-        if (!completing || inCompletion_)
-            return;
         for (Milestone next = milestoneFrom(0); next.fence; next = milestoneFrom(0)) {
+            std::exception_ptr fault;
             try {
                 if (!next.fence->reached())
                     return;
-            } catch (...) { // NOLINT(bugprone-empty-catch): retire() meets the same fault, and records it
+            } catch (...) {
+                fault = std::current_exception();
             }
-            retire(next.ticket);
+            if (!completeUpTo(next.ticket, fault, /*mayBlock=*/false))
+                return;
         }
+    }
+
+    bool offerLead(std::uint64_t ticket) override {
+        followed_.store(true, std::memory_order_relaxed);
+        return leadAt(ticket) != nullptr;
     }
 
     void expedite() override {
@@ -62,8 +71,11 @@ public:
 private:
     struct InFlight {
         Ref<Command> command;
-        std::shared_ptr<Fence> start;
-        std::shared_ptr<Fence> end;
+        std::shared_ptr<Fence> start = {};
+        std::shared_ptr<Fence> end = {};
+        /// Whether other lanes can follow `end`.
+        bool leads = false;
+        std::vector<Ref<Command>> leaders = {};
     };
 
     /// A fence, and the last command before it.
@@ -84,14 +96,19 @@ private:
     }
 
     void issue(Ref<Command> command) noexcept override {
-        InFlight entry{std::move(command), nullptr, nullptr};
+        InFlight entry{std::move(command)};
         Command& issued = *entry.command;
         try {
+            followLeaders(entry);
             if (issued.timed())
                 entry.start = stream().fence(true);
             issued.start(stream());
-            if (issued.observed() || issued.timed())
-                entry.end = stream().fence(issued.timed());
+            if (issued.observed() || issued.timed()) {
+                const bool timed = issued.timed() || followed_.load(std::memory_order_relaxed) ||
+                                   issued.type() == CL_COMMAND_SEMAPHORE_SIGNAL_KHR;
+                entry.end = stream().fence(timed);
+                entry.leads = timed && !issued.failed();
+            }
         } catch (...) {
             entry.start = nullptr;
             issued.recordFailure();
@@ -103,6 +120,27 @@ private:
             retire(issued.ticket() - 1);
             finish(entry, await(issued.ticket()));
             issued_.store(issued.ticket());
+        }
+    }
+
+    static AsyncLane& laneOf(const Command& leader) { return static_cast<AsyncLane&>(*leader.lane()); }
+
+    /// The fence by which to follow a command, if it has one and is still in flight.
+    std::shared_ptr<Fence> leadAt(std::uint64_t ticket) {
+        const std::scoped_lock lock(mutex_);
+        const auto entry = entryFrom(ticket);
+        return entry != inFlight_.end() && entry->command->ticket() == ticket && entry->leads ? entry->end : nullptr;
+    }
+
+    /// Only a command that offered its lead can be in another lane, and not be done, when its dependant is issued.
+    void followLeaders(InFlight& entry) {
+        for (const Ref<Event>& event : entry.command->prerequisites()) {
+            Command* leader = event->command();
+            if (event->done() || leader->lane() == this)
+                continue;
+            if (const std::shared_ptr<Fence> fence = laneOf(*leader).leadAt(leader->ticket()))
+                stream().follow(fence);
+            entry.leaders.emplace_back(leader);
         }
     }
 
@@ -168,7 +206,8 @@ private:
         try {
             std::shared_ptr<Fence> fence = stream().fence(false);
             const std::scoped_lock lock(mutex_);
-            if (const auto entry = entryFrom(last); entry != inFlight_.end() && entry->command->ticket() == last)
+            if (const auto entry = entryFrom(last);
+                entry != inFlight_.end() && entry->command->ticket() == last && !entry->end)
                 entry->end = std::move(fence);
         } catch (...) {
             retire(last);
@@ -207,21 +246,41 @@ private:
 
     /// Waits for an issued command, and completes it and all before it.
     void retire(std::uint64_t ticket) {
-        if (completed(ticket))
-            return;
-        const std::exception_ptr fault = await(ticket);
-        const std::scoped_lock completing(completionMutex_);
-        // A callback that waits for its own queue must not complete later commands ahead of its own.
-        if (std::exchange(inCompletion_, true))
-            return;
+        if (!completed(ticket))
+            completeUpTo(ticket, await(ticket), /*mayBlock=*/true);
+    }
+
+    /// Completes commands that the device has done, or will never do. False if they had to be left to someone else.
+    bool completeUpTo(std::uint64_t ticket, const std::exception_ptr& fault, bool mayBlock) {
         while (!completed(ticket)) {
-            std::unique_lock lock(mutex_);
-            const InFlight entry = std::move(inFlight_.front());
-            inFlight_.pop_front();
-            lock.unlock();
-            finish(entry, fault);
+            std::unique_lock completing =
+                mayBlock ? std::unique_lock(completionMutex_) : std::unique_lock(completionMutex_, std::try_to_lock);
+            // A callback that waits for its own queue must not complete later commands ahead of its own.
+            if (!completing || std::exchange(inCompletion_, true))
+                return false;
+            Ref<Command> leader;
+            while (!completed(ticket) && !leader)
+                leader = completeFirst(fault);
+            inCompletion_ = false;
+            // The leader's lane may in turn be following this one.
+            completing.unlock();
+            if (leader && !laneOf(*leader).completeUpTo(leader->ticket(), fault, mayBlock))
+                return false;
         }
-        inCompletion_ = false;
+        return true;
+    }
+
+    /// Or else gives a leader that must be completed before it.
+    Ref<Command> completeFirst(const std::exception_ptr& fault) {
+        std::unique_lock lock(mutex_);
+        for (const Ref<Command>& leader : inFlight_.front().leaders)
+            if (!leader->done())
+                return leader;
+        const InFlight entry = std::move(inFlight_.front());
+        inFlight_.pop_front();
+        lock.unlock();
+        finish(entry, fault);
+        return nullptr;
     }
 
     void finish(const InFlight& entry, const std::exception_ptr& fault) noexcept {
@@ -244,6 +303,8 @@ private:
     bool attended_ = false;
     bool delegated_ = false;
     bool urgent_ = false;
+    /// Only timed fences can be followed, but the others are cheaper to watch, so they serve until a lane asks.
+    std::atomic<bool> followed_ = false;
 
     /// Commands complete in order, whichever threads wait for them.
     std::recursive_mutex completionMutex_;

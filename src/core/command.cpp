@@ -55,18 +55,19 @@ void Command::letGo() {
 
 void Command::start(Stream& stream) noexcept {
     // One earlier in this lane may have failed without being complete yet.
-    const auto failed = [&](const Ref<Event>& event) {
+    const auto hasFailed = [&](const Ref<Event>& event) {
         const Command* earlier = event->command();
-        return event->status() < 0 || (earlier && earlier->lane() == lane() && earlier->failure_ != CL_SUCCESS);
+        return event->status() < 0 || (earlier && earlier->lane() == lane() && earlier->failed());
     };
-    if (std::ranges::any_of(prerequisites_, failed))
+    if (std::ranges::any_of(prerequisites_, hasFailed))
         failure_ = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    const bool follows = !std::ranges::all_of(prerequisites_, &Event::done);
     prerequisites_.clear();
     if (failure_ != CL_SUCCESS)
         return;
     try {
         // A device that works on its own is given commands long before it gets to them.
-        if (observed_ && lane()->isNext(ticket_))
+        if (observed_ && !follows && lane()->isNext(ticket_))
             advance(CL_RUNNING);
         if (timed_)
             times_.started = nanoseconds();

@@ -42,6 +42,9 @@ public:
 
     /// The command fails if `event` does. This alone does not make it wait.
     void failWith(Event& event) { prerequisites_.emplace_back(&event); }
+    /// Those events, until the command starts.
+    [[nodiscard]] std::span<const Ref<Event>> prerequisites() const { return prerequisites_; }
+    [[nodiscard]] bool failed() const { return failure_ != CL_SUCCESS; }
     /// A command is ready once each holdBack() has had its letGo().
     void holdBack() { holds_.fetch_add(1); }
     void letGo();

@@ -43,6 +43,8 @@ public:
     virtual void poll() = 0;
     /// Someone waits to be told about the commands pushed so far.
     virtual void expedite() {}
+    /// Whether the device's other lanes can follow the command with `ticket` without a round trip through the host.
+    virtual bool offerLead(std::uint64_t /*ticket*/) { return false; }
 
 protected:
     static constexpr std::uint64_t everything = std::numeric_limits<std::uint64_t>::max();

@@ -54,9 +54,10 @@ void Queue::enqueue(Ref<Command> command, std::span<Event* const> waitList, bool
 }
 
 void Queue::waitFor(Command& command, Event& event) {
-    // A lane keeps its own order, with no round trip through the host.
     const Command* earlier = event.command();
-    if (!earlier || lanes_.size() != 1 || earlier->lane() != lanes_.front().get())
+    Lane* lane = earlier && &earlier->queue().device() == &device() ? earlier->lane() : nullptr;
+    // A lane keeps its own order, and some devices keep that between lanes, with no round trip through the host.
+    if (!lane || (lane == lanes_.front().get() ? lanes_.size() != 1 : !lane->offerLead(earlier->ticket())))
         event.addDependant(command);
 }
 

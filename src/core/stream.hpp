@@ -115,6 +115,8 @@ public:
     /// Marks the end of the operations that have returned. It may be called while another thread is in an operation.
     /// A stream whose operations are done when they return has no fences, and gives null.
     virtual std::shared_ptr<Fence> fence(bool /*timed*/) { return nullptr; }
+    /// Has the device hold later operations back until it reaches a timed fence of another of its streams.
+    virtual void follow(const std::shared_ptr<Fence>& /*fence*/) {}
 
     void synchronize() {
         if (const auto end = fence(false))

@@ -148,6 +148,7 @@ struct TextureSampling {
     FUNCTION(destroyStream, cuStreamDestroy_v2, StreamHandle)                                                          \
     FUNCTION(queryStream, cuStreamQuery, StreamHandle)                                                                 \
     FUNCTION(awaitStream, cuStreamSynchronize, StreamHandle)                                                           \
+    FUNCTION(followEvent, cuStreamWaitEvent, StreamHandle, EventHandle, unsigned)                                      \
     FUNCTION(writeWord, cuStreamWriteValue32_v2, StreamHandle, core::Address, std::uint32_t, unsigned)                 \
     FUNCTION(createEvent, cuEventCreate, EventHandle*, unsigned)                                                       \
     FUNCTION(destroyEvent, cuEventDestroy_v2, EventHandle)                                                             \

@@ -61,4 +61,9 @@ std::shared_ptr<core::Fence> Stream::fence(bool timed) {
     return timed ? makeTimedFence(*timeline_, clock_) : makeFence(timeline_);
 }
 
+void Stream::follow(const std::shared_ptr<core::Fence>& fence) {
+    const Context::Current current(timeline_->context());
+    check(driver().followEvent(handle(), eventOf(*fence), 0), "wait for another queue");
+}
+
 } // namespace weft::cuda

@@ -14,6 +14,7 @@ public:
     void launch(const core::Code& code, const compiler::Launch& launch) override;
     std::unique_ptr<core::Batch> prepare(std::span<const core::Operation> operations) override;
     std::shared_ptr<core::Fence> fence(bool timed) override;
+    void follow(const std::shared_ptr<core::Fence>& fence) override;
 
     [[nodiscard]] StreamHandle handle() const { return timeline_->stream(); }
 

@@ -80,6 +80,7 @@ public:
         waitUntil(ask, ask);
     }
     std::uint64_t time() override { return clock_.timeOf(stamp_.get()); }
+    [[nodiscard]] EventHandle event() const { return stamp_.get(); }
 
 private:
     struct GiveBack {
@@ -134,6 +135,10 @@ std::shared_ptr<core::Fence> makeFence(std::shared_ptr<Timeline> timeline) {
 
 std::shared_ptr<core::Fence> makeTimedFence(const Timeline& timeline, Clock& clock) {
     return std::make_shared<TimedFence>(timeline, clock);
+}
+
+EventHandle eventOf(const core::Fence& timed) {
+    return static_cast<const TimedFence&>(timed).event();
 }
 
 } // namespace weft::cuda

@@ -37,5 +37,6 @@ private:
 /// The end of the work issued so far, as core sees it. The context must be current.
 std::shared_ptr<core::Fence> makeFence(std::shared_ptr<Timeline> timeline);
 std::shared_ptr<core::Fence> makeTimedFence(const Timeline& timeline, Clock& clock);
+EventHandle eventOf(const core::Fence& timed);
 
 } // namespace weft::cuda

@@ -136,6 +136,39 @@ TEST(Gpu, AtomicSumsKeepDenormals) {
     EXPECT_TRUE(same(sums.read(), {257 * 0x1p-149F, 256.0F, 0x1p-126F - 0x1p-141F}));
 }
 
+TEST(Gpu, QueuesKeepTheOrderOfTheirEvents) {
+    REQUIRE_GPU();
+    const auto value = device().buffer<cl_uint>(1);
+    const Kernel kernel = device().kernel(R"(
+        kernel void k(global volatile uint* value, uint turn) {
+            const uint before = *value;
+            for (uint delay = 0; delay < turn % 3 * 100; ++delay)
+                *value = delay;
+            *value = before * 3 + turn;
+        })");
+    std::array<Queue, 3> queues;
+    for (Queue& queue : queues)
+        queue = create<Queue>(clCreateCommandQueue, device().context(), device().id(), 0);
+    const size_t one = 1;
+    cl_uint expected = 0;
+    for (int batch = 0; batch < 5; ++batch) {
+        std::vector<Event> events(100);
+        for (cl_uint turn = 0; turn < events.size(); ++turn) {
+            kernel.setArguments(value, turn);
+            ASSERT_SUCCESS(clEnqueueNDRangeKernel(queues[rng().between(0, 2)], kernel, 1, nullptr, &one, nullptr,
+                                                  turn > 0, turn > 0 ? events[turn - 1].address() : nullptr,
+                                                  events[turn].out()));
+            expected = expected * 3 + turn;
+        }
+        for (const Queue& queue : queues)
+            ASSERT_SUCCESS(clFlush(queue));
+        ASSERT_SUCCESS(clWaitForEvents(1, events.back().address()));
+        for (const Event& event : events)
+            ASSERT_EQ(info<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS), CL_COMPLETE);
+        ASSERT_EQ(value.read()[0], expected);
+    }
+}
+
 // The tests below spoil the GPU for the rest of the process, or take all its memory, so each is run by itself.
 
 TEST(GpuAlone, DISABLED_RunningOutOfMemoryLosesNothing) {

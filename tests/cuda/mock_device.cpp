@@ -4,29 +4,55 @@
 #include "support/error.hpp"
 
 #include <cstring>
+#include <deque>
 #include <functional>
 
 namespace weft::cuda {
 namespace {
 
 /// The operations that a stream has been given and has not done yet.
-class Backlog final : public core::Fence {
+class Backlog {
 public:
-    explicit Backlog(const MockDevice& device) : device_(device) {}
-
     void add(std::function<void()> operation) {
-        const std::scoped_lock lock(mutex_);
+        const std::scoped_lock lock(work);
         operations_.push_back(std::move(operation));
     }
 
+    [[nodiscard]] std::size_t given() const {
+        const std::scoped_lock lock(work);
+        return done_ + operations_.size();
+    }
+
+    void workUntil(std::size_t count) {
+        const std::scoped_lock lock(work);
+        for (; done_ < count; ++done_) {
+            operations_.front()();
+            operations_.pop_front();
+        }
+    }
+
+private:
+    /// One stream's operation may do another's.
+    static inline std::recursive_mutex work;
+
+    std::deque<std::function<void()>> operations_;
+    std::size_t done_ = 0;
+};
+
+class MockFence final : public core::Fence {
+public:
+    MockFence(const MockDevice& device, std::shared_ptr<Backlog> backlog)
+        : device_(device), backlog_(std::move(backlog)), place_(backlog_->given()) {}
+
     void wait() override {
-        const std::scoped_lock lock(mutex_);
+        device_.paused.wait(true);
         require(!device_.faulted, CL_OUT_OF_RESOURCES, "the device has faulted");
-        for (const auto& operation : std::exchange(operations_, {}))
-            operation();
+        backlog_->workUntil(place_);
     }
 
     bool reached() override {
+        if (device_.paused)
+            return false;
         wait();
         return true;
     }
@@ -35,13 +61,13 @@ public:
 
 private:
     const MockDevice& device_;
-    std::mutex mutex_;
-    std::vector<std::function<void()>> operations_;
+    std::shared_ptr<Backlog> backlog_;
+    std::size_t place_;
 };
 
 class MockStream final : public core::Stream {
 public:
-    explicit MockStream(MockDevice& device) : device_(device), backlog_(std::make_shared<Backlog>(device)) {}
+    explicit MockStream(MockDevice& device) : device_(device), backlog_(std::make_shared<Backlog>()) {}
 
     void copy(const core::Copy& copy) override {
         if (copy.direction != core::Direction::WithinDevice)
@@ -57,7 +83,14 @@ public:
     }
 
     void launch(const core::Code& /*code*/, const compiler::Launch& /*launch*/) override {}
-    std::shared_ptr<core::Fence> fence(bool /*timed*/) override { return backlog_; }
+    std::shared_ptr<core::Fence> fence(bool /*timed*/) override {
+        return std::make_shared<MockFence>(device_, backlog_);
+    }
+
+    void follow(const std::shared_ptr<core::Fence>& fence) override {
+        ++device_.fencesFollowed;
+        backlog_->add([fence] { fence->wait(); });
+    }
 
 private:
     MockDevice& device_;

@@ -19,6 +19,9 @@ public:
 
     std::atomic<std::size_t> bytesReceived = 0;
     std::atomic<std::size_t> bytesSent = 0;
+    std::atomic<std::size_t> fencesFollowed = 0;
+    /// While it is set, no fence is reached. Whoever clears it must notify all.
+    std::atomic<bool> paused = false;
     /// Once set, every fence throws.
     std::atomic<bool> faulted = false;
 

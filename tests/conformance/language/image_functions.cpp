@@ -123,9 +123,19 @@ struct Shape {
     std::array<int, 3> size; ///< The axis after the last dimension holds the layers.
 };
 
-double sample(const Shape& shape, const std::vector<float>& texels, const Color& at, cl_addressing_mode mode,
+struct Sample {
+    double value = 0;
+    /// Of the texels that it blends.
+    double largest = 0;
+
+    /// The specification leaves the precision of filtering undefined ("Precision of Addressing and Filter Modes").
+    /// Khronos's tests allow 2^-7 of the largest texel, and two roundings.
+    [[nodiscard]] double filterTolerance() const { return (0x1p-7 + 2 * 0x1p-23) * largest; }
+};
+
+Sample sample(const Shape& shape, const std::vector<float>& texels, const Color& at, cl_addressing_mode mode,
               bool linear) {
-    double total = 0;
+    Sample result;
     for (int corner = 0; corner < 8; ++corner) {
         double weight = 1;
         int index = 0;
@@ -140,9 +150,17 @@ double sample(const Shape& shape, const std::vector<float>& texels, const Color&
             weight *= i < 0 ? 0 : step != 0 ? fraction : 1 - fraction;
             index = index * size + std::max(i, 0);
         }
-        total += weight * texels[index];
+        result.value += weight * texels[index];
+        result.largest = std::max<double>(result.largest, weight > 0 ? std::abs(texels[index]) : 0);
     }
-    return total;
+    return result;
+}
+
+/// Weft filters floats in full precision, except where a GPU's texture units do it.
+bool filtersExactly(const Shape& shape, cl_addressing_mode mode) {
+    const bool repeats = mode == CL_ADDRESS_REPEAT || mode == CL_ADDRESS_MIRRORED_REPEAT;
+    const bool suitsTextureUnits = shape.objectType == CL_MEM_OBJECT_IMAGE2D || (shape.dimensions == 3 && !repeats);
+    return onWeft() && !(suitsTextureUnits && device().info<cl_device_type>(CL_DEVICE_TYPE) == CL_DEVICE_TYPE_GPU);
 }
 
 TEST(ImageFunctions, EveryShapeAddressingAndFilter) {
@@ -178,14 +196,13 @@ TEST(ImageFunctions, EveryShapeAddressingAndFilter) {
                            device().sampler(true, mode, linear ? CL_FILTER_LINEAR : CL_FILTER_NEAREST),
                            device().buffer(points), out);
                 const auto results = out.read();
-                // Texture units weigh texels to 8 bits. Weft uses them for nothing but to filter planes and volumes.
-                const bool textured = linear && device().info<cl_device_type>(CL_DEVICE_TYPE) == CL_DEVICE_TYPE_GPU &&
-                                      (shape.objectType == CL_MEM_OBJECT_IMAGE2D || shape.dimensions == 3);
-                const double tolerance = onWeft() && !textured ? 1e-5 : 1e-2;
-                for (size_t i = 0; i < points.size(); ++i)
-                    ASSERT_NEAR(results[i], sample(shape, texels, points[i], mode, linear), tolerance)
+                const bool exact = !linear || filtersExactly(shape, mode);
+                for (size_t i = 0; i < points.size(); ++i) {
+                    const Sample expected = sample(shape, texels, points[i], mode, linear);
+                    ASSERT_NEAR(results[i], expected.value, exact ? 1e-5 : expected.filterTolerance())
                         << shape.type << ", mode " << mode << (linear ? ", linear, at " : ", at ")
                         << testing::PrintToString(points[i]);
+                }
             }
         }
     }

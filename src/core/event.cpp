@@ -53,6 +53,8 @@ cl_int Event::wait() {
 }
 
 void Event::addCallback(cl_int status, Callback function, void* userData) {
+    // Once it is listed, another thread may call the function, which may release the application's reference.
+    const Ref<Event> self(this);
     Watchers& all = watchers();
     std::unique_lock lock(all.mutex);
     const cl_int present = this->status();

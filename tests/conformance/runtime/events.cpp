@@ -114,6 +114,23 @@ TEST(Events, CallbacksMayCompleteAndReleaseEvents) {
     ASSERT_SUCCESS(clWaitForEvents(1, gate.address()));
 }
 
+// The command ends on another thread, at times while clSetEventCallback is still at work.
+TEST(Events, ACallbackMayReleaseItsEventWhileItIsBeingSet) {
+    std::atomic<int> calls = 0;
+    const auto release = [](cl_event own, cl_int, void* count) {
+        clReleaseEvent(own);
+        ++*static_cast<std::atomic<int>*>(count);
+    };
+    constexpr int rounds = 2000;
+    for (int round = 0; round < rounds; ++round) {
+        cl_event event = nullptr;
+        ASSERT_SUCCESS(clEnqueueMarkerWithWaitList(device().queue(), 0, nullptr, &event));
+        ASSERT_SUCCESS(clSetEventCallback(event, CL_COMPLETE, release, &calls));
+    }
+    ASSERT_SUCCESS(clFlush(device().queue()));
+    EXPECT_TRUE(eventually([&] { return calls == rounds; }));
+}
+
 TEST(Events, EachCallbackGetsTheStatusThatItAskedFor) {
     const Event gate = userEvent();
     const Event event = marker(device().queue(), {gate});

@@ -45,6 +45,16 @@ void passToHost(int signal, siginfo_t* info, void* context) {
         host.sa_handler(signal);
 }
 
+/// Does what returning from the handler would have. A handler of the host's that passed the signal on may have
+/// blocked it, and every handler starts in the default floating-point mode.
+void restoreThread(const ucontext_t& interrupted) {
+    pthread_sigmask(SIG_SETMASK, &interrupted.uc_sigmask, nullptr);
+#ifdef __x86_64__
+    // Workspace::run() sees to the mode that kernels use. This is the x87's, which fegetround() reads.
+    asm volatile("fldcw %0" : : "m"(interrupted.uc_mcontext.fpregs->cwd));
+#endif
+}
+
 void onSignal(int signal, siginfo_t* info, void* context) {
     auto* catcher = static_cast<Catcher*>(pthread_getspecific(catcherKey));
     if (!catcher || info->si_code <= 0) {
@@ -53,6 +63,7 @@ void onSignal(int signal, siginfo_t* info, void* context) {
     }
     catcher->signal = signal;
     catcher->address = info->si_addr;
+    restoreThread(*static_cast<const ucontext_t*>(context));
     siglongjmp(catcher->landing, 1);
 }
 
@@ -60,7 +71,7 @@ bool installHandlers() {
     require(pthread_key_create(&catcherKey, nullptr) == 0, CL_OUT_OF_RESOURCES, "the process has no thread keys left");
     struct sigaction action{};
     action.sa_sigaction = onSignal;
-    // With nothing blocked, jumping out of the handler need not restore the signal mask.
+    // Nothing is blocked, so that passToHost() can block just what the host's handler asked for.
     action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
     for (const int signal : faultSignals)
         sigaction(signal, &action, &hostActions[signal]);

@@ -10,9 +10,11 @@ endforeach()
 list(FILTER runtime_sources EXCLUDE REGEX "/inspect/")
 
 set(suites Stress Events Buffers Queues Contexts Devices Programs Kernels CommandBuffers Semaphores SharedMemory
-    UnifiedMemory ImageObjects DeviceEnqueue Pipes Variants)
+    UnifiedMemory ImageObjects DeviceEnqueue Pipes Variants Faults)
 list(TRANSFORM suites APPEND ".*")
 list(JOIN suites ":" filter)
+# A sanitizer reports the host's own fault, and exits.
+string(APPEND filter "-Faults.OfTheHostStillKillIt")
 
 add_library(weft_sanitizer_settings OBJECT settings.cpp)
 

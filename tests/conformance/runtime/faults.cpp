@@ -1,9 +1,10 @@
 // A kernel that goes wrong on the CPU fails its event, and nothing else.
 
-#include "harness/test.hpp"
+#include "runtime/helpers.hpp"
 
 #include <gmock/gmock.h>
 
+#include <cfenv>
 #include <csignal>
 #include <unistd.h>
 
@@ -21,8 +22,7 @@ class Faults : public testing::Test {
 protected:
     void SetUp() override {
         REQUIRE_WEFT();
-        if (info<cl_device_type>(clGetDeviceInfo, device().id(), CL_DEVICE_TYPE) != CL_DEVICE_TYPE_CPU)
-            GTEST_SKIP() << "a GPU does not recover from a fault";
+        REQUIRE_CPU();
     }
 
     /// Returns what the driver printed.
@@ -61,6 +61,33 @@ TEST_F(Faults, AreCaughtOnAThreadThatBlocksAllSignals) {
         for (int round = 0; round < 20; ++round)
             EXPECT_THAT(failedLaunch(kernel, 1), testing::HasSubstr("invalid address"));
     }).join();
+}
+
+// Crash reporters, language runtimes and ThreadSanitizer wrap handlers so, and run them with the signal blocked.
+TEST_F(Faults, AreCaughtAgainAndAgainThroughAHandlerThatPassesThemOn) {
+    const Kernel kernel = device().kernel(source);
+    kernel.run({.global = {1}}, device().buffer<int>(1), cl_long{0}, 0);
+    static struct sigaction earlier;
+    struct sigaction later{};
+    later.sa_sigaction = [](int signal, siginfo_t* info, void* context) {
+        earlier.sa_sigaction(signal, info, context);
+    };
+    later.sa_flags = SA_SIGINFO | SA_ONSTACK;
+    sigaction(SIGSEGV, &later, &earlier);
+    kernel.setArguments(Memory(), cl_long{4}, 0);
+    for (int round = 0; round < 20; ++round)
+        EXPECT_THAT(failedLaunch(kernel, 1), testing::HasSubstr("invalid address"));
+    sigaction(SIGSEGV, &earlier, nullptr);
+}
+
+TEST_F(Faults, LeaveTheCallersRoundingMode) {
+    const Kernel kernel = device().kernel(source);
+    kernel.setArguments(Memory(), cl_long{4}, 0);
+    std::fesetround(FE_UPWARD);
+    for (int round = 0; round < 20; ++round)
+        failedLaunch(kernel, 1);
+    EXPECT_EQ(std::fegetround(), FE_UPWARD);
+    std::fesetround(FE_TONEAREST);
 }
 
 void storeToNull() {

@@ -40,7 +40,10 @@ set(WEFT_TEST_CACHE "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache")
 # ./dev test makes this environment from requirements.txt.
 set(WEFT_TEST_PYTHON "${PROJECT_BINARY_DIR}/python/bin/python" CACHE FILEPATH "A Python with PyOpenCL and pytest")
 
-enable_testing()
-add_subdirectory(tests)
-add_subdirectory(bench)
+option(BUILD_TESTING "Build the tests and the benchmark" ON)
+if(BUILD_TESTING)
+    enable_testing()
+    add_subdirectory(tests)
+    add_subdirectory(bench)
+endif()
 add_subdirectory(examples)

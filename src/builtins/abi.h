@@ -42,7 +42,8 @@ struct WeftImage {
     WeftU32 width;
     WeftU32 height;
     WeftU32 depth; ///< Or the number of layers.
-    WeftU32 padding;
+    /// Tells a device that keeps copies of the image which contents the launch sees. Zero if that is not known.
+    WeftU32 version;
 };
 
 /// A sampler argument is a 32-bit word of these bits, the same as OpenCL C's CLK_ constants.

@@ -52,9 +52,6 @@ public:
     /// That allocation's first contents, were it at `address` on the device.
     [[nodiscard]] std::vector<std::byte> initialGlobals(std::uint64_t address) const;
 
-    /// The text of the records that a launch appended to its WeftPrintfBuffer.
-    [[nodiscard]] static std::string formatPrintf(std::span<const std::byte> records);
-
     /// A spir64 module for one kernel, with its built-ins linked and nothing inlined or optimised.
     ///
     /// Its one external definition is `void @weft.kernel()`, which loads the arguments from __weft_launch(). It

@@ -60,7 +60,7 @@ public:
                 .width = static_cast<WeftU32>(shape_.size[0]),
                 .height = static_cast<WeftU32>(shape_.size[1]),
                 .depth = static_cast<WeftU32>(shape_.size[2]),
-                .padding = 0};
+                .version = 0};
     }
 
 private:

@@ -116,8 +116,8 @@ compiler::Launch LaunchAction::bind(Device& device, const Kernel& kernel, const 
                 info.name);
         Address address = argument.pointer;
         if (Memory* memory = argument.memory) {
-            require(memory->kind == Memory::invalid, CL_INVALID_KERNEL_ARGS, "argument {} ({}) of {} has been released",
-                    index, parameter.name, info.name);
+            require(!memory->destroyed(), CL_INVALID_KERNEL_ARGS, "argument {} ({}) of {} has been released", index,
+                    parameter.name, info.name);
             address = memory->address(&device);
             use(*memory, parameter.written, device);
             footprint.add(address, memory->bytes(), parameter.written);
@@ -180,7 +180,7 @@ void LaunchAction::issue(Stream& stream) {
     // Only now is it known which contents the launch will see.
     for (const auto& [storage, offset] : images_)
         for (const compiler::Launch& part : parts_)
-            reinterpret_cast<WeftImage*>(pointerTo(addressOf(&part.block[offset])))->padding = storage->version();
+            reinterpret_cast<WeftImage*>(pointerTo(addressOf(&part.block[offset])))->version = storage->version();
     try {
         issueParts(stream);
         if (check_ && !check_->verdict.empty())

@@ -48,8 +48,10 @@ void CopyAction::start(Stream& stream) {
         Storage& storage = source.memory->storage();
         if (!storage.current(source.device, source.range) && storage.current(nullptr, source.range)) {
             stream.synchronize();
-            copy_.from.address += storage.address(nullptr) - storage.address(source.device);
-            copyOnHost(copy_, usableThreads());
+            // A recorded action starts many times, and must stay as it is.
+            Copy direct = copy_;
+            direct.from.address += storage.address(nullptr) - storage.address(source.device);
+            copyOnHost(direct, usableThreads());
             return;
         }
     }

@@ -1,7 +1,7 @@
 #include "core/printf_buffer.hpp"
 
 #include "builtins/abi.h"
-#include "compiler/executable.hpp"
+#include "compiler/program/printf.hpp"
 #include "core/features.hpp"
 
 #include <algorithm>
@@ -24,7 +24,7 @@ void PrintfBuffer::print() const {
         return;
     device_.transfer(
         {Direction::DeviceToHost, {addressOf(records.data())}, {address() + sizeof header}, {records.size()}});
-    const std::string text = compiler::Executable::formatPrintf(records);
+    const std::string text = compiler::formatRecords(records);
     static_cast<void>(std::fwrite(text.data(), 1, text.size(), stdout));
     static_cast<void>(std::fflush(stdout));
 }

@@ -55,7 +55,7 @@ public:
     }
 
     [[nodiscard]] bool shows(const WeftImage& image, unsigned dimensions) const {
-        return dimensions == dimensions_ && std::memcmp(&image, &image_, offsetof(WeftImage, padding)) == 0;
+        return dimensions == dimensions_ && std::memcmp(&image, &image_, offsetof(WeftImage, version)) == 0;
     }
 
     /// Each stream makes the copy for itself, since it cannot tell when another's is done.
@@ -118,7 +118,7 @@ TextureHandle Textures::find(const WeftImage& image, const TextureUse& use, Stre
         std::find_if(first, last, [&](const auto& entry) { return entry.second->shows(image, use.dimensions); });
     if (found == last)
         found = sources_.emplace(image.data, std::make_unique<Source>(context_, image, use.dimensions));
-    found->second->refresh(image.padding, stream);
+    found->second->refresh(image.version, stream);
     return found->second->texture(use.sampler);
 }
 

@@ -129,7 +129,7 @@ void findFactOffsets(const Function& kernel, Prepared& prepared) {
         if (argument.kind == ArgumentKind::Image) {
             set_union(formats, wordsOf(argument.offset, offsetof(WeftImage, data)));
             set_union(eligible, wordsOf(argument.offset + offsetof(WeftImage, row_pitch),
-                                        offsetof(WeftImage, padding) - offsetof(WeftImage, row_pitch)));
+                                        offsetof(WeftImage, version) - offsetof(WeftImage, row_pitch)));
         }
         if (argument.kind == ArgumentKind::Value || argument.kind == ArgumentKind::Local)
             set_union(eligible, wordsOf(argument.offset, argument.size));

@@ -1,6 +1,8 @@
 // The functions of builtins/primitives.h, as they appear in IR.
 #pragma once
 
+#include "compiler/address_spaces.hpp"
+
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/IR/IRBuilder.h>
 
@@ -32,9 +34,6 @@ enum class Primitive : std::uint8_t {
     Ballot,
     SubGroupBarrier,
 };
-
-/// spir64's address spaces.
-enum AddressSpace : std::uint8_t { PrivateSpace, GlobalSpace, ConstantSpace, LocalSpace, GenericSpace };
 
 /// The primitive that `value` calls, if it is such a call.
 Primitive primitiveOf(const llvm::Value& value);

@@ -1,6 +1,7 @@
 // Between modules and the bitcode that programs are kept as.
 #pragma once
 
+#include "compiler/address_spaces.hpp"
 #include "compiler/build.hpp"
 
 #include <functional>
@@ -13,9 +14,6 @@ class Module;
 } // namespace llvm
 
 namespace weft::compiler {
-
-/// spir64's address spaces.
-enum AddressSpace : unsigned { PrivateSpace, GlobalSpace, ConstantSpace, LocalSpace, GenericSpace }; // NOLINT
 
 /// Throws CL_INVALID_BINARY if `bitcode` is damaged.
 std::unique_ptr<llvm::Module> readModule(std::string_view bitcode, llvm::LLVMContext& context);

@@ -2,7 +2,6 @@
 
 #include "compiler/compiler_stack.hpp"
 #include "compiler/program/bitcode.hpp"
-#include "compiler/program/printf.hpp"
 #include "compiler/program/reflection.hpp"
 #include "compiler/program/variables.hpp"
 
@@ -26,10 +25,6 @@ std::vector<std::byte> Executable::initialGlobals(std::uint64_t address) const {
         contents = initialContents(*openModule(bitcode_, context), globals_, address);
     });
     return contents;
-}
-
-std::string Executable::formatPrintf(std::span<const std::byte> records) {
-    return formatRecords(records);
 }
 
 } // namespace weft::compiler

@@ -54,9 +54,9 @@ struct Argument {
     }
 };
 
-class RecordReader {
+class ArgumentReader {
 public:
-    explicit RecordReader(std::string_view fields) : rest_(fields) {}
+    explicit ArgumentReader(std::string_view fields) : rest_(fields) {}
 
     std::optional<Argument> next() {
         Argument argument{};
@@ -91,7 +91,7 @@ private:
 /// Formats values for one conversion with the C library.
 class Field {
 public:
-    Field(const Conversion& conversion, RecordReader& reader)
+    Field(const Conversion& conversion, ArgumentReader& reader)
         : conversion_(conversion), width_(reader.number(conversion.width)),
           precision_(conversion.precision ? reader.number(*conversion.precision) : -1) {}
 
@@ -150,7 +150,7 @@ private:
 };
 
 /// A conversion that is malformed, or has no argument, prints as it stands.
-void formatRecord(RecordReader reader, std::string& out) {
+void formatRecord(ArgumentReader reader, std::string& out) {
     const std::optional<Argument> first = reader.next();
     std::string_view format = first ? first->bytes : "";
     for (std::size_t at = 0; (at = format.find('%')) != std::string_view::npos;) {
@@ -203,7 +203,7 @@ std::string formatRecords(std::span<const std::byte> records) {
         std::memcpy(&size, rest.data(), sizeof size);
         if (size < sizeof size || size > rest.size())
             break;
-        formatRecord(RecordReader(rest.substr(sizeof size, size - sizeof size)), out);
+        formatRecord(ArgumentReader(rest.substr(sizeof size, size - sizeof size)), out);
     }
     return out;
 }

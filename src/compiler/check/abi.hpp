@@ -60,6 +60,9 @@ struct BlockOf {
     /// A work-item has come to a barrier or the end with a stamp unlike the group's. A stamp is the site, plus
     /// barrierTime for each barrier passed.
     void (*arrive)(Group*, std::uint64_t stamp, std::uint32_t item);
+    /// The work-item has made an access that may take a lock, or is about to make one that may give a lock up.
+    void (*acquire)(Group*, std::uint32_t item);
+    void (*release)(Group*, std::uint32_t item);
 };
 using Block = BlockOf<void, void>;
 

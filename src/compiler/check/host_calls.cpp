@@ -3,6 +3,7 @@
 #include "builtins/abi.h"
 #include "compiler/check/markers.hpp"
 #include "compiler/optimize/primitives.hpp"
+#include "compiler/optimize/steps.hpp"
 #include "compiler/program/variables.hpp"
 
 #include <llvm/IR/IntrinsicInst.h>
@@ -153,6 +154,31 @@ void HostCalls::keepTime(Instruction& instruction) {
     Value* step = unfenced ? builder.CreateSelect(unfenced, builder.getInt64(-barrierTime), builder.getInt64(0))
                            : builder.getInt64(1);
     builder.CreateStore(builder.CreateAdd(time, step), time_);
+}
+
+void HostCalls::watchLocks(ArrayRef<Instruction*> instructions) {
+    if (!group_)
+        return;
+    // OpenCL C 1.x has only relaxed atomics, and its locks are exchanges, often with no fence.
+    const bool ordered = findCooperation(kernel_).ordersMemory;
+    const auto acquires = [&](const Instruction* access) {
+        const auto* update = dyn_cast<AtomicRMWInst>(access);
+        const bool exchanges =
+            isa<AtomicCmpXchgInst>(access) || (update && update->getOperation() == AtomicRMWInst::Xchg);
+        return access->isAtomic() && !access->use_empty() && (ordered || exchanges);
+    };
+    if (none_of(instructions, acquires))
+        return;
+    for (Instruction* access : instructions) {
+        IRBuilder<> builder(access);
+        if (isa<AtomicRMWInst, AtomicCmpXchgInst>(access) ||
+            (isa<StoreInst>(access) && !cast<StoreInst>(access)->isSimple()))
+            call(builder, offsetof(Block, release), {group_, item_});
+        if (acquires(access)) {
+            builder.SetInsertPoint(access->getNextNode());
+            call(builder, offsetof(Block, acquire), {group_, item_});
+        }
+    }
 }
 
 void HostCalls::finish(const Table& table, unsigned subGroupWidth) {

@@ -18,6 +18,9 @@ public:
     void arrive(llvm::Instruction& at, unsigned site);
     /// Moves the work-item's time on, if `instruction` is a barrier or a barrier's marker.
     void keepTime(llvm::Instruction& instruction);
+    /// Tells of the atomics by which work-items may hand local memory to each other.
+    void watchLocks(llvm::ArrayRef<llvm::Instruction*> instructions);
+
     /// Adds the table, and starts each group with its set-up if any call needs one.
     void finish(const Table& table, unsigned subGroupWidth);
 

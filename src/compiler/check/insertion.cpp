@@ -81,6 +81,7 @@ public:
         }
         for (Instruction* instruction : original)
             calls_.keepTime(*instruction);
+        calls_.watchLocks(original);
         calls_.finish(table_, subGroupWidth);
     }
 

@@ -1,18 +1,26 @@
 #include "cpu/check/group.hpp"
 
 #include "compiler/check/table.hpp"
+#include "core/heap.hpp"
 
 #include <algorithm>
 #include <new>
 
 namespace weft::cpu {
 using namespace compiler::check;
+namespace {
+
+std::size_t groupItems(const WeftLaunch& launch) {
+    return std::size_t{launch.local_size[0]} * launch.local_size[1] * launch.local_size[2];
+}
+
+} // namespace
 
 /// One access. All zeros stands for none, since time starts at one barrier.
 struct WatchedGroup::Visit {
-    static Visit at(std::uint64_t time, std::uint32_t item, std::uint32_t tag) {
+    static Visit at(std::uint64_t time, std::uint32_t item, std::uint32_t tag, std::uint32_t handovers = 0) {
         return {static_cast<std::uint32_t>(time / barrierTime), static_cast<std::uint16_t>(time),
-                static_cast<std::uint16_t>(item), tag};
+                static_cast<std::uint16_t>(item), tag, handovers};
     }
 
     [[nodiscard]] Manner manner() const { return static_cast<Manner>(tag % (1U << mannerBits)); }
@@ -21,6 +29,7 @@ struct WatchedGroup::Visit {
     std::uint16_t subGroupBarriers;
     std::uint16_t item;
     std::uint32_t tag;
+    std::uint32_t handovers;
 };
 
 /// Two readers are enough: whoever writes next differs from one of them.
@@ -31,8 +40,14 @@ struct WatchedGroup::Cell {
     Visit rivalRead;
 };
 
-std::size_t WatchedGroup::bytesFor(std::size_t localBytes) {
-    return sizeof(WatchedGroup) + localBytes * sizeof(Cell);
+/// The group's count of handovers just after one work-item's latest of each kind.
+struct WatchedGroup::Handover {
+    std::uint32_t acquired;
+    std::uint32_t released;
+};
+
+std::size_t WatchedGroup::bytesFor(const WeftLaunch& launch) {
+    return sizeof(WatchedGroup) + launch.local_bytes * sizeof(Cell) + groupItems(launch) * sizeof(Handover);
 }
 
 void WatchedGroup::begin(WatchedGroup* group, Findings* findings, const void* table, std::uint32_t cellShift,
@@ -45,6 +60,26 @@ void WatchedGroup::begin(WatchedGroup* group, Findings* findings, const void* ta
     group->table_ = table;
     group->id_ = {x, y, z};
     std::ranges::fill(group->cellsAt(0, findings->launch().local_bytes), Cell{});
+    std::fill_n(group->handovers(), groupItems(findings->launch()), Handover{});
+}
+
+void WatchedGroup::acquire(WatchedGroup* group, std::uint32_t item) {
+    group->handovers()[item].acquired = ++group->handovers_;
+}
+
+void WatchedGroup::release(WatchedGroup* group, std::uint32_t item) {
+    group->handovers()[item].released = ++group->handovers_;
+}
+
+WatchedGroup::Handover* WatchedGroup::handovers() const {
+    return reinterpret_cast<Handover*>(core::addressOf(this + 1) + cells_ * sizeof(Cell));
+}
+
+/// Any chain of locks or flags between two accesses starts with a release by the first one's work-item, and ends with
+/// an acquisition by the second's. Asking no more than that misses some races, and never reports a false one.
+bool WatchedGroup::handedOver(const Visit& earlier, const Visit& now) const {
+    return handovers_ != earlier.handovers && handovers()[earlier.item].released > earlier.handovers &&
+           handovers()[now.item].acquired > earlier.handovers;
 }
 
 std::span<WatchedGroup::Cell> WatchedGroup::cellsAt(std::uint32_t address, std::uint32_t bytes) {
@@ -59,7 +94,8 @@ bool WatchedGroup::sameSubGroup(const Visit& a, const Visit& b) const {
 
 bool WatchedGroup::concurrent(const Visit& earlier, const Visit& now) const {
     return earlier.barriers == now.barriers && earlier.item != now.item &&
-           (earlier.subGroupBarriers == now.subGroupBarriers || !sameSubGroup(earlier, now));
+           (earlier.subGroupBarriers == now.subGroupBarriers || !sameSubGroup(earlier, now)) &&
+           !handedOver(earlier, now);
 }
 
 /// Before C11, a volatile access was the only way to load or store what others update atomically.
@@ -70,7 +106,7 @@ bool WatchedGroup::races(const Visit& earlier, const Visit& now) const {
 
 void WatchedGroup::read(WatchedGroup* group, std::uint32_t tag, std::uint32_t address, std::uint32_t bytes,
                         std::uint32_t item, std::uint64_t time) {
-    const Visit now = Visit::at(time, item, tag);
+    const Visit now = Visit::at(time, item, tag, group->handovers_);
     const std::span<Cell> cells = group->cellsAt(address, bytes);
     std::size_t unwritten = 0;
     for (Cell& cell : cells) {
@@ -89,7 +125,7 @@ void WatchedGroup::read(WatchedGroup* group, std::uint32_t tag, std::uint32_t ad
 
 void WatchedGroup::write(WatchedGroup* group, std::uint32_t tag, std::uint32_t address, std::uint32_t bytes,
                          std::uint32_t item, std::uint64_t time, std::uint32_t value) {
-    const Visit now = Visit::at(time, item, tag);
+    const Visit now = Visit::at(time, item, tag, group->handovers_);
     for (Cell& cell : group->cellsAt(address, bytes)) {
         // Work-items that all store the same value, as in `found = 1`, leave no doubt about the result.
         if (cell.value != value && group->races(cell.write, now))

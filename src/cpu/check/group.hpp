@@ -5,11 +5,11 @@
 namespace weft::cpu {
 
 /// Who has touched each cell of one group's local memory, and who has come to the latest barrier. The cells follow it
-/// in memory. One thread runs a whole group, so nothing here is locked.
+/// in memory, and then a record for each work-item. One thread runs a whole group, so nothing here is locked.
 class WatchedGroup {
 public:
     /// The room that a group needs at most.
-    static std::size_t bytesFor(std::size_t localBytes);
+    static std::size_t bytesFor(const WeftLaunch& launch);
 
     /// The functions of a check::Block.
     static void begin(WatchedGroup* group, Findings* findings, const void* table, std::uint32_t cellShift,
@@ -19,12 +19,17 @@ public:
     static void write(WatchedGroup* group, std::uint32_t tag, std::uint32_t address, std::uint32_t bytes,
                       std::uint32_t item, std::uint64_t time, std::uint32_t value);
     static void arrive(WatchedGroup* group, std::uint64_t stamp, std::uint32_t item);
+    static void acquire(WatchedGroup* group, std::uint32_t item);
+    static void release(WatchedGroup* group, std::uint32_t item);
 
 private:
     struct Visit;
     struct Cell;
+    struct Handover;
 
     [[nodiscard]] std::span<Cell> cellsAt(std::uint32_t address, std::uint32_t bytes);
+    [[nodiscard]] Handover* handovers() const;
+    [[nodiscard]] bool handedOver(const Visit& earlier, const Visit& now) const;
     [[nodiscard]] bool sameSubGroup(const Visit& a, const Visit& b) const;
     [[nodiscard]] bool concurrent(const Visit& earlier, const Visit& now) const;
     [[nodiscard]] bool races(const Visit& earlier, const Visit& now) const;
@@ -38,6 +43,8 @@ private:
     std::uint32_t cellShift_ = 0;
     std::uint32_t cells_ = 0;
     std::uint32_t subGroupWidth_ = 1;
+    /// How many acquisitions and releases the group has made.
+    std::uint32_t handovers_ = 0;
     Findings* findings_ = nullptr;
     const void* table_ = nullptr;
     std::array<std::uint64_t, 3> id_{};

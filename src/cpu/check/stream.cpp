@@ -32,7 +32,9 @@ void CheckingStream::launch(const core::Code& code, const compiler::Launch& laun
                                                 .begin = WatchedGroup::begin,
                                                 .read = WatchedGroup::read,
                                                 .write = WatchedGroup::write,
-                                                .arrive = WatchedGroup::arrive};
+                                                .arrive = WatchedGroup::arrive,
+                                                .acquire = WatchedGroup::acquire,
+                                                .release = WatchedGroup::release};
 
     const std::array parts = {launch.block, std::as_bytes(std::span(&block, 1)), std::as_bytes(std::span(arguments))};
     std::vector<Line> room(divideUp(parts[0].size() + parts[1].size() + parts[2].size(), sizeof(Line)));
@@ -40,7 +42,7 @@ void CheckingStream::launch(const core::Code& code, const compiler::Launch& laun
     std::byte* end = start;
     for (const std::span<const std::byte> part : parts)
         end = std::ranges::copy(part, end).out;
-    reinterpret_cast<WeftLaunch*>(start)->local_bytes = block.localBytes + WatchedGroup::bytesFor(block.localBytes);
+    reinterpret_cast<WeftLaunch*>(start)->local_bytes = block.localBytes + WatchedGroup::bytesFor(launch.header());
     compiler::Launch extended = launch;
     extended.block = {start, end};
 

@@ -24,6 +24,9 @@ constexpr const char* unwritten = "read of local memory that was never written";
 constexpr const char* partial = "barrier that only part of a group reaches";
 
 #define SYNC " barrier(CLK_LOCAL_MEM_FENCE); "
+#define CLEAR " tile[l] = 0;" SYNC
+#define LOCK " while (atomic_cmpxchg(tile, 0, 1) != 0) {} "
+#define UNLOCK " atomic_xchg(tile, 0); "
 
 const Case bugs[] = {
     {"PastABuffer", "out[i + 1] = 1;", badWrite, "offset 256 of the global argument 'out', which has 256 bytes"},
@@ -78,6 +81,10 @@ const Case bugs[] = {
     {"OverlappingSizes", "if (l == 0) tile[0] = 1; if (l == 9) ((local char*)tile)[3] = 2;", race, "'tile'"},
     {"GenericRace", "int* p = zero ? (int*)out : (int*)tile; *p = l;", race, "'tile'"},
     {"AcrossSubGroups", "tile[l] = l; sub_group_barrier(CLK_LOCAL_MEM_FENCE); out[i] = tile[l ^ 16];", race, "'tile'"},
+    {"FenceForABarrier", "tile[l] = l; mem_fence(CLK_LOCAL_MEM_FENCE); out[i] = tile[31 - l];", race, "'tile'"},
+    {"BeforeTheLock", CLEAR "tile[1] = l + 1;" LOCK UNLOCK, race, "offset 4 of"},
+    {"AfterTheUnlock", CLEAR LOCK UNLOCK "tile[1] = l + 1;", race, "offset 4 of"},
+    {"CounterForALock", CLEAR "out[i] = atomic_inc(tile); tile[1] = l + 1; atomic_dec(tile);", race, "offset 4 of"},
     {"NeverWritten", "out[i] = other[l];", unwritten, "offset 0 of the local variable 'other'"},
     {"HalfWritten", "if (l < 16) shared[l] = 1;" SYNC "out[i] = shared[l];", unwritten,
      "offset 64 of the local argument"},
@@ -108,6 +115,12 @@ const Case lookAlikes[] = {
     {"Atomics", "if (l == 0) tile[0] = 0;" SYNC "atomic_inc(tile);" SYNC "out[i] = tile[0];"},
     {"SwapLoop",
      "tile[l] = 0;" SYNC "volatile local int* p = tile; int x; do x = *p; while (atomic_cmpxchg(p, x, x + 1) != x);"},
+    {"Lock", CLEAR LOCK "tile[1] += l;" UNLOCK SYNC "out[i] = tile[1];"},
+    {"LockWithAVolatileUnlock", CLEAR LOCK "tile[1] += l; *(volatile local int*)tile = 0;"},
+    {"LockInGlobalMemory", CLEAR "global atomic_flag* lock = (global atomic_flag*)out + i - l;"
+                                 "while (atomic_flag_test_and_set(lock)) {} tile[1] += l; atomic_flag_clear(lock);"},
+    {"LastOneReads", CLEAR "other[l] = l; mem_fence(CLK_LOCAL_MEM_FENCE);"
+                           "if (atomic_inc(tile) == 31) for (int n = 0; n < 32; ++n) out[i] += other[n];"},
     {"AdjacentBytes", "((local char*)tile)[l] = l;" SYNC "out[i] = tile[l % 8];"},
     {"Components", "quads[l].x = 1; quads[l].zw = 2;" SYNC "out[i] = quads[31 - l].x + quads[0].wz.y;"},
     {"Padding", "records[l].a = 1; records[l].b = 2;" SYNC "Record r = records[31 - l]; out[i] = r.c[zero] * 0 + r.a;"},

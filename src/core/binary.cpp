@@ -13,6 +13,13 @@ constexpr std::string_view bitcodeSection = "bitcode";
 
 } // namespace
 
+Binary::Binary(cl_program_binary_type type, std::string_view bitcode)
+    : type_(type),
+      bytes_(std::string(magic) + RecordWriter().add(version).add(type).add(bitcodeSection).add(bitcode).bytes()),
+      bitcodeStart_(bytes_.size() - bitcode.size()), bitcodeBytes_(bitcode.size()) {
+    bytes_ = seal(std::move(bytes_));
+}
+
 Binary Binary::parse(std::string_view bytes) {
     require(bytes.starts_with(magic), CL_INVALID_BINARY, "the binary is not one of Weft's");
     const auto contents = unseal(bytes);
@@ -27,24 +34,21 @@ Binary Binary::parse(std::string_view bytes) {
         require(type == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT || type == CL_PROGRAM_BINARY_TYPE_LIBRARY ||
                     type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
                 CL_INVALID_BINARY, "the binary's type, {}, is unknown", type);
-        binary.type = static_cast<cl_program_binary_type>(type);
+        binary.type_ = static_cast<cl_program_binary_type>(type);
         while (!reader.atEnd()) {
             const std::string_view name = reader.text();
             const std::string_view section = reader.text();
-            if (name == bitcodeSection)
-                binary.bitcode = section;
+            if (name == bitcodeSection) {
+                binary.bitcodeStart_ = section.data() - bytes.data();
+                binary.bitcodeBytes_ = section.size();
+            }
         }
     } catch (const std::out_of_range&) {
         fail(CL_INVALID_BINARY, "a section runs past the end of the binary");
     }
-    require(!binary.bitcode.empty(), CL_INVALID_BINARY, "the binary holds no bitcode");
+    require(binary.bitcodeBytes_ != 0, CL_INVALID_BINARY, "the binary holds no bitcode");
+    binary.bytes_ = bytes;
     return binary;
-}
-
-std::string Binary::bytes() const {
-    if (type == CL_PROGRAM_BINARY_TYPE_NONE)
-        return {};
-    return seal(std::string(magic) + RecordWriter().add(version).add(type).add(bitcodeSection).add(bitcode).bytes());
 }
 
 } // namespace weft::core

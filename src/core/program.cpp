@@ -20,8 +20,8 @@ std::vector<Device*> devicesOf(const Context& context) {
 }
 
 bool linkable(const Build& build) {
-    return build.binary.type == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT ||
-           build.binary.type == CL_PROGRAM_BINARY_TYPE_LIBRARY;
+    return build.binary.type() == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT ||
+           build.binary.type() == CL_PROGRAM_BINARY_TYPE_LIBRARY;
 }
 
 std::string withAddedOptions(std::string options) {
@@ -61,7 +61,7 @@ Build assemble(Device& device, compiler::Built built, cl_program_binary_type typ
         }
     }
     build.status = CL_BUILD_SUCCESS;
-    build.binary = {type, std::move(built.bitcode)};
+    build.binary = {type, built.bitcode};
     return build;
 }
 
@@ -193,7 +193,7 @@ void Program::build(std::span<Device* const> devices, const std::string& options
                 if (origin_ != Origin::Binary)
                     return compileFor(device, options, {});
                 compiler::Built stored;
-                stored.bitcode = before.binary.bitcode;
+                stored.bitcode = before.binary.bitcode();
                 return stored;
             });
 }
@@ -226,7 +226,7 @@ void Program::link(std::span<Program* const> inputs, const std::string& options)
             CL_LINK_PROGRAM_FAILURE, [&](Device& device, const Build&) {
                 std::vector<std::string_view> bitcodes;
                 for (const auto& object : objects[indexOf(device)])
-                    bitcodes.emplace_back(object->binary.bitcode);
+                    bitcodes.emplace_back(object->binary.bitcode());
                 return compiler::link(bitcodes, options);
             });
 }

@@ -140,7 +140,7 @@ void compile(const CompileRequest& request) {
         });
     }
     if (request.emit == "binary")
-        text = core::Binary{.type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE, .bitcode = program.bitcode()}.bytes();
+        text = core::Binary(CL_PROGRAM_BINARY_TYPE_EXECUTABLE, program.bitcode()).bytes();
     writeFile(request.output, text);
 }
 

@@ -61,7 +61,8 @@ void fuzzBinary(const std::string& input) {
     for (const std::string& bytes : {input, seal("WEFTPROG" + input)}) {
         mayFailWith(CL_INVALID_BINARY, [&] {
             const core::Binary binary = core::Binary::parse(bytes);
-            expect(core::Binary::parse(binary.bytes()).bitcode == binary.bitcode);
+            expect(core::Binary::parse(core::Binary(binary.type(), binary.bitcode()).bytes()).bitcode() ==
+                   binary.bitcode());
         });
     }
 }

@@ -60,8 +60,13 @@ std::vector<std::string> splitWords(std::string_view text, cl_int errorCode) {
                 word += isSpace(c) ? ' ' : c;
         }
         require(quote == 0, errorCode, "the option '{}' lacks its closing quote", word);
+        // An empty value still stands between its flag and the next option.
+        const bool emptyValue =
+            text.substr(0, at).ends_with(R"("")") && takesValue(word.empty() && !words.empty() ? words.back() : word);
         if (!word.empty())
             words.push_back(std::move(word));
+        if (emptyValue)
+            words.emplace_back();
     }
     return words;
 }
@@ -88,8 +93,8 @@ CompileOptions parseCompileOptions(std::string_view text, const Dialect& dialect
         if (const std::string prefix = word.substr(0, 2); takesValue(prefix)) {
             const bool separate = word == prefix;
             require(!separate || index + 1 < words.size(), CL_INVALID_COMPILER_OPTIONS, "'{}' needs a value", word);
-            options.clangArguments.push_back(prefix);
-            options.clangArguments.push_back(separate ? words[++index] : word.substr(2));
+            if (const std::string value = separate ? words[++index] : word.substr(2); !value.empty())
+                options.clangArguments.insert(options.clangArguments.end(), {prefix, value});
         } else if (word.starts_with("-cl-std=")) {
             options.standard = parseStandard(word);
         } else if (among(clangOptions, word) || among(relaxedMathOptions, word) || isWarningOption(word)) {

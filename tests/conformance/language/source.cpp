@@ -100,6 +100,7 @@ TEST(Source, OptionsAsApplicationsSendThem) {
              {"-DVALUE='a'", 'a'},
              {R"(-DVALUE=sizeof(\"abc\"))", 4},
              {"-D TEXT(x)=#x -D VALUE=sizeof(TEXT(hello))", 6},
+             {R"(-I "" -DVALUE=2 -I"" -w)", 2},
              {"-DVALUE=1 -UVALUE -DVALUE=9", 9},
              {"-DVALUE=8 -cl-strict-aliasing -cl-opt-disable -cl-mad-enable -cl-denorms-are-zero -g -O3", 8},
              {"-DVALUE=sizeof(1.0) -cl-single-precision-constant", 4}})

@@ -45,8 +45,8 @@ std::string spirvVersionsText(const Device& device) {
     return text;
 }
 
-/// The optional features that no device has; each is reported as zero, false or empty.
-void answerAbsent(const Device& device, const Reply& reply) {
+/// The last of the chain: the features that no device has, and the queries of one device's own extensions.
+void answerRest(const Device& device, const Reply& reply) {
     switch (reply.query()) {
 
     case CL_DEVICE_BUILT_IN_KERNELS: return reply.text("");
@@ -63,13 +63,13 @@ void answerAbsent(const Device& device, const Reply& reply) {
 }
 
 void answerSpirv(const Device& device, const Reply& reply) {
-    if (apiVersion(device.info()) < CL_MAKE_VERSION(3, 1, 0))
-        return answerAbsent(device, reply);
+    if (!takesRecentSpirv(device.info()))
+        return answerRest(device, reply);
     switch (reply.query()) {
     case CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS: return reply.list(spirvInstructionSets());
     case CL_DEVICE_SPIRV_EXTENSIONS: return reply.list(spirvModuleExtensions());
     case CL_DEVICE_SPIRV_CAPABILITIES: return reply.list(spirvCapabilities(device.info()));
-    default: answerAbsent(device, reply);
+    default: answerRest(device, reply);
     }
 }
 
@@ -226,6 +226,7 @@ void answerCommands(const Device& device, const Reply& reply) {
     }
 }
 
+/// Each of these functions passes on the queries that it does not know to the one above it.
 void answer(const Device& device, const Reply& reply) {
     const DeviceInfo& info = device.info();
     switch (reply.query()) {

@@ -19,7 +19,11 @@ bool translatorIsRecent() {
 
 cl_version apiVersion(const DeviceInfo& device) {
     // The tests of the 3.1 API have yet to run on a GPU.
-    return device.type == CL_DEVICE_TYPE_CPU && device.spirv && translatorIsRecent() ? version31 : version3;
+    return device.type == CL_DEVICE_TYPE_CPU && takesRecentSpirv(device) ? version31 : version3;
+}
+
+bool takesRecentSpirv(const DeviceInfo& device) {
+    return device.spirv && translatorIsRecent();
 }
 
 bool hasPipesAndDeviceQueues(const DeviceInfo& device) {

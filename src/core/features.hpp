@@ -13,6 +13,9 @@ struct DeviceInfo;
 
 /// 3.1 for a CPU that takes SPIR-V 1.4, which that requires, and otherwise 3.0.
 cl_version apiVersion(const DeviceInfo& device);
+/// Whether it takes SPIR-V 1.4 and later, and so has cl_khr_spirv_queries.
+bool takesRecentSpirv(const DeviceInfo& device);
+
 bool hasPipesAndDeviceQueues(const DeviceInfo& device);
 
 std::span<const cl_name_version> commonExtensions();

@@ -48,19 +48,24 @@ void failHandle(const void* handle, cl_int kind, cl_int code) {
     fail(code, "{} is not {} of Weft's, or has been released", handle, nounFor(kind));
 }
 
-cl_int reportFailure(const char* function, const void* subject) noexcept {
-    cl_int code = CL_OUT_OF_HOST_MEMORY;
+cl_int reportFailure(const char* function, const void* subject, const Error& error) noexcept {
     try {
-        const Error error = currentError();
-        code = error.code();
-        const std::string message = fmt::format("{}: {}: {}", function, errorName(code), error.what());
+        const std::string message = fmt::format("{}: {}: {}", function, errorName(error.code()), error.what());
         log("errors", "{}", message);
         if (const Context* context =
                 contextOf<Queue, Memory, Sampler, Program, Kernel, Event, CommandBuffer, Semaphore>(subject))
             context->report(message);
     } catch (...) { // NOLINT(bugprone-empty-catch): with no memory for the explanation, the code must do
     }
-    return code;
+    return error.code();
+}
+
+cl_int reportFailure(const char* function, const void* subject) noexcept {
+    try {
+        return reportFailure(function, subject, currentError());
+    } catch (...) {
+        return CL_OUT_OF_HOST_MEMORY;
+    }
 }
 
 } // namespace weft::api

@@ -39,6 +39,12 @@ T& within(const Context& context, typename T::Handle handle, cl_int code = T::in
     return object;
 }
 
+inline Device& deviceIn(const Context& context, cl_device_id handle) {
+    auto& device = as<Device>(handle);
+    require(context.has(device), CL_INVALID_DEVICE, "the device is not in the context");
+    return device;
+}
+
 /// Gives the application its reference to an object.
 template <typename T>
 T::Handle publish(const Ref<T>& object) {
@@ -46,7 +52,9 @@ T::Handle publish(const Ref<T>& object) {
     return object->handle();
 }
 
-/// Explains the exception being handled, in the log and to the context of `subject`. Returns its code.
+/// Explains a failure, in the log and to the context of `subject`. Returns its code.
+cl_int reportFailure(const char* function, const void* subject, const Error& error) noexcept;
+/// The same for the exception being handled. It throws that again to learn its type, which doubles the time.
 cl_int reportFailure(const char* function, const void* subject) noexcept;
 
 /// Runs the body of an entry point that returns a status. `subject` is a handle, valid or not, that tells which
@@ -56,6 +64,8 @@ cl_int guard(const void* subject, Body body, const char* function = __builtin_FU
     try {
         body();
         return CL_SUCCESS;
+    } catch (const Error& error) {
+        return reportFailure(function, subject, error);
     } catch (...) {
         return reportFailure(function, subject);
     }
@@ -69,6 +79,14 @@ auto guard(const void* subject, cl_int* status, Body body, const char* function 
     if (status)
         *status = code;
     return result;
+}
+
+/// A guard for an entry point during which callbacks may run, and release its object. The body gets that object, which
+/// lives until any failure has been reported.
+template <typename T, typename Body>
+cl_int guardHolding(typename T::Handle handle, Body body, const char* function = __builtin_FUNCTION()) noexcept {
+    Ref<T> held;
+    return guard(handle, [&] { body(*(held = &as<T>(handle))); }, function);
 }
 
 template <typename T>

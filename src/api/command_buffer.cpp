@@ -1,6 +1,7 @@
 // cl_khr_command_buffer and its mutable dispatch, but for the functions that record.
 #include "core/command_buffer.hpp"
 
+#include "api/arguments.hpp"
 #include "api/commands.hpp"
 #include "api/reply.hpp"
 

@@ -29,10 +29,5 @@ void fillShared(const Enqueue& enqueue, void* to, const void* pattern, size_t pa
 /// The range of a launch, with a local size chosen if none is given.
 Range rangeFor(const Kernel& kernel, const Device& device, cl_uint dimensions, const size_t* offset,
                const size_t* global, const size_t* local);
-void checkArgumentsSet(const Kernel& kernel);
-
-void setArgument(Kernel& kernel, cl_uint index, size_t bytes, const void* value);
-void setSharedPointer(Kernel& kernel, cl_uint index, const void* pointer);
-void setExecutionInfo(Kernel& kernel, cl_kernel_exec_info name, size_t bytes, const void* value);
 
 } // namespace weft::api

@@ -50,14 +50,14 @@ cl_int clSetUserEventStatus(cl_event handle, cl_int status) {
 }
 
 cl_int clWaitForEvents(cl_uint count, const cl_event* handles) {
+    // A callback may release the application's references meanwhile, and a failure is reported through the first.
+    Ref<Event> first;
     return guard(count != 0 && handles ? handles[0] : nullptr, [&] {
         const auto list = nonEmptyListOf(count, handles, "event_list");
-        const Context& context = as<Event>(list.front()).context();
-        // A callback may release the application's references meanwhile.
-        const Ref<Event> first = &as<Event>(list.front());
+        first = &as<Event>(list.front());
         std::vector<Ref<Event>> others;
         for (cl_event handle : list.subspan(1))
-            others.emplace_back(&within<Event>(context, handle));
+            others.emplace_back(&within<Event>(first->context(), handle));
 
         cl_int worst = first->wait();
         for (const Ref<Event>& event : others)

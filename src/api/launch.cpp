@@ -1,3 +1,4 @@
+#include "api/arguments.hpp"
 #include "api/commands.hpp"
 #include "api/memory.hpp"
 #include "core/launch_action.hpp"
@@ -65,12 +66,6 @@ Range rangeFor(const Kernel& kernel, const Device& device, cl_uint dimensions, c
     if (!range.empty())
         checkLocalSize(range, info, device.info());
     return range;
-}
-
-void checkArgumentsSet(const Kernel& kernel) {
-    const auto unset = std::ranges::find(kernel.arguments(), false, &Kernel::Argument::set);
-    require(unset == kernel.arguments().end(), CL_INVALID_KERNEL_ARGS, "argument {} of {} has not been set",
-            unset - kernel.arguments().begin(), kernel.info().name);
 }
 
 extern "C" {

@@ -61,27 +61,20 @@ std::vector<compiler::Header> readHeaders(const Context& context, cl_uint count,
     return headers;
 }
 
-std::vector<std::string> binariesOf(const Program& program) {
-    std::vector<std::string> binaries;
-    for (const Device* device : program.devices())
-        binaries.push_back(program.buildOn(*device)->binary.bytes());
-    return binaries;
-}
-
 void answerBinaries(const Program& program, const Reply& reply) {
     auto* const* places =
         static_cast<unsigned char**>(reply.reserve(program.devices().size() * sizeof(unsigned char*)));
     if (!places)
         return;
-    for (const std::string& binary : binariesOf(program))
+    for (const Device* device : program.devices())
         if (unsigned char* place = *places++)
-            std::ranges::copy(binary, place);
+            std::ranges::copy(program.buildOn(*device)->binary.bytes(), reinterpret_cast<char*>(place));
 }
 
 void answerBinarySizes(const Program& program, const Reply& reply) {
     std::vector<size_t> sizes;
-    for (const std::string& binary : binariesOf(program))
-        sizes.push_back(binary.size());
+    for (const Device* device : program.devices())
+        sizes.push_back(program.buildOn(*device)->binary.bytes().size());
     reply.list(sizes);
 }
 
@@ -110,7 +103,7 @@ void answer(const Build& build, const Reply& reply) {
     case CL_PROGRAM_BUILD_STATUS: return reply.as<cl_build_status>(build.status);
     case CL_PROGRAM_BUILD_OPTIONS: return reply.text(build.options);
     case CL_PROGRAM_BUILD_LOG: return reply.text(build.log);
-    case CL_PROGRAM_BINARY_TYPE: return reply.as<cl_program_binary_type>(build.binary.type);
+    case CL_PROGRAM_BINARY_TYPE: return reply.as<cl_program_binary_type>(build.binary.type());
     case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
         return reply.as<size_t>(build.executable ? build.executable->executable().globalsBytes() : 0);
     default: reply.unknown();
@@ -209,8 +202,7 @@ cl_int clReleaseProgram(cl_program handle) {
 
 cl_int clBuildProgram(cl_program handle, cl_uint count, const cl_device_id* deviceHandles, const char* options,
                       BuildCallback callback, void* userData) {
-    return guard(handle, [&] {
-        auto& program = as<Program>(handle);
+    return guardHolding<Program>(handle, [&](Program& program) {
         checkCallback(callback, userData);
         const std::vector<Device*> devices = devicesFor(program, count, deviceHandles);
         buildAndNotify(program, callback, userData, CL_BUILD_PROGRAM_FAILURE,
@@ -221,8 +213,7 @@ cl_int clBuildProgram(cl_program handle, cl_uint count, const cl_device_id* devi
 cl_int clCompileProgram(cl_program handle, cl_uint count, const cl_device_id* deviceHandles, const char* options,
                         cl_uint headerCount, const cl_program* headerPrograms, const char** headerNames,
                         BuildCallback callback, void* userData) {
-    return guard(handle, [&] {
-        auto& program = as<Program>(handle);
+    return guardHolding<Program>(handle, [&](Program& program) {
         checkCallback(callback, userData);
         const std::vector<Device*> devices = devicesFor(program, count, deviceHandles);
         const auto headers = readHeaders(program.context(), headerCount, headerPrograms, headerNames);

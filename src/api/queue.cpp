@@ -38,8 +38,7 @@ Ref<Queue> createDeviceQueue(Context& context, Device& device, cl_command_queue_
 cl_command_queue createQueue(cl_context contextHandle, cl_device_id deviceHandle, cl_command_queue_properties flags,
                              const cl_queue_properties* properties) {
     auto& context = as<Context>(contextHandle);
-    auto& device = as<Device>(deviceHandle);
-    require(context.has(device), CL_INVALID_DEVICE, "the device is not in the context");
+    Device& device = deviceIn(context, deviceHandle);
     auto list = readProperties(properties, CL_INVALID_VALUE, [&](cl_queue_properties name, cl_queue_properties value) {
         if (name == CL_QUEUE_PROPERTIES)
             flags = value;
@@ -92,8 +91,7 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_devic
 cl_int clSetDefaultDeviceCommandQueue(cl_context contextHandle, cl_device_id deviceHandle, cl_command_queue handle) {
     return guard(contextHandle, [&] {
         auto& context = as<Context>(contextHandle);
-        const auto& device = as<Device>(deviceHandle);
-        require(context.has(device), CL_INVALID_DEVICE, "the device is not in the context");
+        const Device& device = deviceIn(context, deviceHandle);
         require(hasPipesAndDeviceQueues(device.info()), CL_INVALID_OPERATION, "{} has no on-device queues",
                 device.info().name);
         auto& queue = as<Queue>(handle);
@@ -132,11 +130,9 @@ cl_int clFlush(cl_command_queue handle) {
 }
 
 cl_int clFinish(cl_command_queue handle) {
-    return guard(handle, [&] {
-        // A callback may release the application's reference meanwhile.
-        const Ref<Queue> queue = &asHostQueue(handle);
-        queue->finish();
-        queue->reportFault();
+    return guardHolding<Queue>(handle, [&](Queue& queue) {
+        asHostQueue(handle).finish();
+        queue.reportFault();
     });
 }
 

@@ -1,4 +1,5 @@
 // The functions that record a command in a command buffer.
+#include "api/arguments.hpp"
 #include "api/commands.hpp"
 #include "core/command_buffer.hpp"
 

@@ -16,12 +16,6 @@ namespace {
 /// A huge page. The specifications stop at the largest type, but programs ask for pages.
 constexpr std::size_t maxAlignment = std::size_t{2} << 20;
 
-Device& deviceIn(const Context& context, cl_device_id handle) {
-    auto& device = as<Device>(handle);
-    require(context.has(device), CL_INVALID_DEVICE, "the device is not in the context");
-    return device;
-}
-
 Place rangeAt(const Enqueue& enqueue, const void* pointer, std::size_t bytes) {
     requirePointer(pointer, "ptr");
     const Place place = placeAt(enqueue.context(), addressOf(pointer));

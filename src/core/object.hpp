@@ -110,11 +110,15 @@ template <typename HandleType, cl_int invalidCode>
 class Object : public Counted, public HandleHeader {
 public:
     using Handle = HandleType;
+    /// The error code for a bad handle of this kind, which is also the `kind` of every good one.
     static constexpr cl_int invalid = invalidCode;
 
     Object() : HandleHeader{dispatchTable, invalid} {}
     /// Most uses of a released handle then fail cleanly. The store is volatile so that it is not dropped as dead.
     ~Object() override { *static_cast<volatile cl_int*>(&kind) = 0; }
+
+    /// For an object that may be gone, to which Weft holds no reference. It can tell only until the memory is reused.
+    [[nodiscard]] bool destroyed() const { return kind != invalid; }
 
     [[nodiscard]] Handle handle() const {
         return reinterpret_cast<Handle>(const_cast<HandleHeader*>(static_cast<const HandleHeader*>(this)));

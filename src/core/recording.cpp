@@ -1,6 +1,7 @@
 #include "core/recording.hpp"
 
 #include "core/launch_action.hpp"
+#include "support/error.hpp"
 
 #include <algorithm>
 #include <set>
@@ -30,8 +31,15 @@ std::vector<Use> distinctUses(const Steps& steps) {
 } // namespace
 
 Step::Step(Device& device, Ref<Kernel> launched, const Range& items) : kernel(std::move(launched)), range(items) {
-    if (std::ranges::all_of(kernel->arguments(), &Kernel::Argument::set))
+    if (std::ranges::all_of(kernel->arguments(), &Kernel::Argument::set)) {
         action = std::make_unique<LaunchAction>(device, *kernel, range);
+        return;
+    }
+    for (const Kernel::Argument& argument : kernel->arguments()) {
+        require(!argument.memory || !argument.memory->destroyed(), CL_INVALID_KERNEL_ARGS,
+                "an argument of {} has been released", kernel->info().name);
+        arguments.emplace_back(argument.memory);
+    }
 }
 
 Recording::Recording(const Context& context, Device& device, Steps steps, Recording* earlier)

@@ -22,6 +22,8 @@ struct Step {
     std::unique_ptr<Action> action;
     Ref<Kernel> kernel;
     Range range;
+    /// A kernel object does not keep its arguments alive, and until there is an action, nothing else would.
+    std::vector<Ref<Memory>> arguments;
 };
 
 using Steps = std::vector<std::shared_ptr<const Step>>;

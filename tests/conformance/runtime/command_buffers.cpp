@@ -171,6 +171,24 @@ TEST_F(CommandBuffers, ArgumentsMayComeLater) {
     EXPECT_TRUE(same(values.read(), std::vector(count, 1)));
 }
 
+TEST_F(CommandBuffers, AnIncompleteLaunchKeepsTheArgumentsThatItHas) {
+    const Kernel kernel = device().kernel("kernel void copy(global int* from, global int* to) { *to = *from; }");
+    const CommandBuffer buffer = mutableBuffer();
+    cl_mutable_command_khr command = nullptr;
+    {
+        const auto source = device().buffer<int>(1, 42);
+        kernel.setArgument(0, source);
+        buffer.launch(kernel, {{1}}, {CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR, CL_MUTABLE_DISPATCH_ARGUMENTS_KHR},
+                      &command);
+    }
+    buffer.finalize();
+    const auto target = device().buffer<int>(1);
+    const cl_mutable_dispatch_arg_khr argument{1, sizeof(cl_mem), target.address()};
+    ASSERT_SUCCESS(update(buffer, {{.command = command, .argumentCount = 1, .arguments = &argument}}));
+    buffer.enqueue();
+    EXPECT_EQ(target.read()[0], 42);
+}
+
 TEST_F(CommandBuffers, ABadUpdateChangesNothing) {
     const auto values = device().buffer<cl_uint>(count);
     const Kernel kernel = device().kernel(mixSource);

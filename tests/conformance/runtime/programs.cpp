@@ -145,6 +145,14 @@ TEST(Programs, BuildsCallBackAfterSuccessAndFailure) {
     }
 }
 
+TEST(Programs, ABuildsCallbackMayReleaseTheProgram) {
+    REQUIRE_WEFT();
+    const char* source = "kernel void k() { undeclared = 1; }";
+    const auto program = create<cl_program>(clCreateProgramWithSource, device().context(), 1, &source, nullptr);
+    const auto release = [](cl_program own, void*) { EXPECT_STATUS(clReleaseProgram(own), CL_SUCCESS); };
+    EXPECT_STATUS(clBuildProgram(program, 0, nullptr, nullptr, release, nullptr), CL_BUILD_PROGRAM_FAILURE);
+}
+
 TEST(Programs, SourceLengthMayCountTheTerminator) {
     REQUIRE_WEFT();
     std::array pieces{"kernel void k(global int* a) {", "*a = 3; }"};

@@ -39,9 +39,9 @@ public:
 
     void poll() override { pool_.rouse(); }
 
-    void run() noexcept override {
+    bool run() noexcept override {
         if (inBurst())
-            return post();
+            return true;
         posted_.store(false);
         // A thread that waits is awake and has a core, so it takes over. One command is done regardless, for progress.
         bool first = true;
@@ -50,6 +50,7 @@ public:
             return std::exchange(first, false) ||
                    (waiters_.load(std::memory_order_relaxed) == 0 && !ForkGuard::awaited());
         });
+        return false;
     }
 
 private:
@@ -81,10 +82,8 @@ private:
         if (posted_.exchange(true))
             pool_.rouse();
         else
-            post();
+            pool_.post({weak_from_this().lock(), this});
     }
-
-    void post() noexcept { pool_.post({weak_from_this().lock(), this}); }
 
     ThreadPool& pool_ = ThreadPool::instance();
     alignas(64) std::atomic<bool> posted_ = false;

@@ -3,6 +3,7 @@
 #include "support/fork.hpp"
 #include "support/machine.hpp"
 #include "support/placement.hpp"
+#include "support/sleeper.hpp"
 
 #include <algorithm>
 
@@ -16,6 +17,7 @@ constexpr std::int32_t onePlace = 0x10000;
 // In nanoseconds. A worker joins an offer that it sees twice running, so work shorter than one interval stays whole.
 constexpr std::uint64_t offerInterval = 500;
 constexpr std::uint64_t taskInterval = 5'000;
+constexpr std::uint64_t longestIdleYield = 10'000;
 constexpr std::uint64_t pollLimit = 300'000;
 
 Placement placement;
@@ -40,6 +42,7 @@ ThreadPool& ThreadPool::instance() {
 }
 
 ThreadPool::ThreadPool() : threads_(static_cast<int>(usableThreads())), resting_(workerCount(threads_)) {
+    sleepers_.reserve(resting_);
     onFork(
         [this] {
             restMutex_.lock();
@@ -111,7 +114,9 @@ void ThreadPool::leave(Offer& offer, bool exhausted) {
 bool ThreadPool::help(std::thread::id leader, FunctionRef<bool()> wanted) {
     for (std::size_t index = 0; index < offersInUse_.load(); ++index) {
         Offer& offer = offers_[index];
-        if (offer.leader.load() != leader || !takePlace(offer))
+        // On the leader's own CPU, this thread would only keep out a worker that has another.
+        if (offer.leader.load() != leader || offer.leadersCpu.load(std::memory_order_relaxed) == sched_getcpu() ||
+            !takePlace(offer))
             continue;
         const bool helps = offer.leader.load() == leader && wanted();
         if (helps)
@@ -127,15 +132,24 @@ void ThreadPool::work() {
     for (Patience patience(pollLimit);;) {
         if (poll(glance))
             patience.restart();
-        // Leave a core to the application's own thread.
+        // Leave a core to the application's own thread: the worker that is in its way is the one to go.
         const bool crowded = pollers_.load(std::memory_order_relaxed) > std::max(threads_ - 1, 1);
         if (threads_ == 1)
             std::this_thread::yield();
-        if (!patience.pause() || crowded) {
+        if ((crowded && giveWay()) || !patience.pause()) {
             sleep();
             patience.restart();
         }
     }
+}
+
+/// Returns whether another thread wanted this CPU. That may keep it for milliseconds, so nobody counts on this worker.
+bool ThreadPool::giveWay() {
+    const std::uint64_t start = nanoseconds();
+    pollers_.fetch_sub(1);
+    std::this_thread::yield();
+    pollers_.fetch_add(1);
+    return nanoseconds() - start > longestIdleYield;
 }
 
 /// Looks for work and does it. Returns whether there was any sign of work.
@@ -189,9 +203,11 @@ bool ThreadPool::runTask() {
         postedTasks_.fetch_sub(1);
     }
     stopPolling();
-    task->run();
-    task.reset();
+    if (!task->run())
+        task.reset();
     pollers_.fetch_add(1);
+    if (task)
+        post(std::move(task));
     return true;
 }
 
@@ -201,32 +217,38 @@ void ThreadPool::stopPolling() {
 }
 
 void ThreadPool::wake(int workers) noexcept {
-    if (workers <= 0 || resting_.load() == 0)
-        return;
-    int woken = 0;
+    for (; workers > 0 && resting_.load() != 0; --workers)
+        wakeOne();
+}
+
+void ThreadPool::wakeOne() noexcept {
+    Sleeper* sleeper = nullptr;
     {
         const std::scoped_lock lock(restMutex_);
-        workers = std::min(workers, resting_.load());
-        woken = std::min(workers, sleepers_);
-        sleepers_ -= woken;
-        resting_.fetch_sub(workers);
-        pollers_.fetch_add(workers);
-    }
-    if (woken != 0) {
-        wakeUps_.fetch_add(woken);
-        wakeOn(wakeUps_, woken);
-    }
-    for (int started = woken; started < workers; ++started) {
-        try {
-            startThread("weft-worker", [this] { work(); });
-        } catch (const std::exception&) {
-            // Threads that wait for a command still run it.
-            pollers_.fetch_sub(1);
+        if (resting_.load() == 0)
+            return;
+        resting_.fetch_sub(1);
+        pollers_.fetch_add(1);
+        if (const std::size_t count = sleepers_.size(); count > 0) {
+            // The latest has the warmest cache, but one that need not move starts sooner.
+            if (count > 1 && sleepers_.back()->lastCpu() == sched_getcpu())
+                std::swap(sleepers_[count - 1], sleepers_[count - 2]);
+            sleeper = sleepers_.back();
+            sleepers_.pop_back();
         }
+    }
+    if (sleeper)
+        return sleeper->wake();
+    try {
+        startThread("weft-worker", [this] { work(); });
+    } catch (const std::exception&) {
+        // Threads that wait for a command still run it.
+        pollers_.fetch_sub(1);
     }
 }
 
 void ThreadPool::sleep() {
+    Sleeper sleeper;
     {
         const std::scoped_lock lock(restMutex_);
         resting_.fetch_add(1);
@@ -238,15 +260,9 @@ void ThreadPool::sleep() {
             pollers_.fetch_add(1);
             return;
         }
-        ++sleepers_;
+        sleepers_.push_back(&sleeper);
     }
-    for (;;) {
-        std::int32_t wakeUps = wakeUps_.load();
-        if (wakeUps == 0)
-            sleepOn(wakeUps_, 0);
-        else if (wakeUps_.compare_exchange_weak(wakeUps, wakeUps - 1))
-            return;
-    }
+    sleeper.sleep();
 }
 
 void ThreadPool::afterFork(bool inChild) {
@@ -255,9 +271,8 @@ void ThreadPool::afterFork(bool inChild) {
             offer.state.store(0);
             offer.leader.store({});
         }
-        sleepers_ = 0;
+        sleepers_.clear();
         pollers_.store(0);
-        wakeUps_.store(0);
         resting_.store(workerCount(threads_));
     }
     taskLock_.unlock();

@@ -9,13 +9,19 @@
 #include <memory>
 #include <mutex>
 #include <thread>
+#include <vector>
+
+namespace weft {
+class Sleeper;
+} // namespace weft
 
 namespace weft::core {
 
 class Task {
 public:
     virtual ~Task() = default;
-    virtual void run() noexcept = 0;
+    /// Returns whether to be run again soon, which wakes no other worker as posting would.
+    virtual bool run() noexcept = 0;
 
 private:
     friend class ThreadPool;
@@ -65,11 +71,13 @@ private:
     static void leave(Offer& offer, bool exhausted);
 
     void work();
+    bool giveWay();
     bool poll(Glance& glance);
     bool joinOffer(Glance& glance, bool& active);
     bool runTask();
     void stopPolling();
     void wake(int workers) noexcept;
+    void wakeOne() noexcept;
     void sleep();
 
     void afterFork(bool inChild);
@@ -84,9 +92,8 @@ private:
     alignas(64) std::atomic<int> pollers_ = 0;
     /// Workers that are asleep or not started.
     std::atomic<int> resting_;
-    std::atomic<std::int32_t> wakeUps_ = 0;
     std::mutex restMutex_;
-    int sleepers_ = 0;
+    std::vector<Sleeper*> sleepers_;
 
     alignas(64) std::atomic<std::size_t> postedTasks_ = 0;
     SpinLock taskLock_;

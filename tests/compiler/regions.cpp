@@ -76,6 +76,16 @@ TEST(Cooperation, TellsWaitingFromRetrying) {
         "for (bool done = false; !done;) if (!atomic_xchg(out, 1)) { out[1]++; atomic_xchg(out, 0); done = true; }"));
     EXPECT_FALSE(
         waits("int old; do old = *(volatile global int*)out; while (atomic_cmpxchg(out, old, old * 3) != old);"));
+    EXPECT_TRUE(waits("while (out[x - 1] == 0) mem_fence(CLK_GLOBAL_MEM_FENCE);"));
+    EXPECT_TRUE(waits(R"(
+        local int passed;
+        for (int seen = 0; !seen;) {
+            if (lid == 0) passed = atomic_or(out + get_group_id(0) - 1, 0);
+            barrier(CLK_LOCAL_MEM_FENCE);
+            seen = passed;
+            barrier(CLK_LOCAL_MEM_FENCE);
+        })"));
+    EXPECT_FALSE(waits("for (int i = x; in[i]; i++) { out[i] = 1; barrier(CLK_GLOBAL_MEM_FENCE); }"));
     EXPECT_FALSE(waits("for (int i = 0; i < n; i++) atomic_inc(out + in[i]);"));
 }
 

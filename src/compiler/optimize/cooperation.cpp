@@ -55,19 +55,32 @@ bool exitSeesOtherItems(const Loop& loop) {
     SmallSetVector<const Instruction*, 16> slice;
     for (const BasicBlock* block : exiting)
         slice.insert(block->getTerminator());
+    const auto includeAll = [&](auto wanted) {
+        for (const BasicBlock* block : loop.blocks())
+            slice.insert_range(make_pointer_range(make_filter_range(*block, wanted)));
+    };
     bool followsControl = false;
+    bool followsLocalMemory = false;
+    bool followsFences = false;
     for (std::size_t next = 0; next < slice.size(); ++next) {
         const Instruction* instruction = slice[next];
-        if (seesOtherItems(*instruction))
+        if (seesOtherItems(*instruction) || isa<FenceInst>(instruction))
             return true;
+        // One work-item may pass what it saw to the rest of its group, and a fence makes a plain load look again.
+        const unsigned space = isa<LoadInst>(instruction) ? getLoadStoreAddressSpace(instruction) : PrivateSpace;
+        if (space == LocalSpace && !std::exchange(followsLocalMemory, true))
+            includeAll([](const Instruction& each) {
+                return isa<StoreInst>(each) && getLoadStoreAddressSpace(&each) == LocalSpace;
+            });
+        if (space == GlobalSpace && !std::exchange(followsFences, true))
+            includeAll(IsaPred<FenceInst>);
         for (const Value* operand : instruction->operands())
             if (const auto* source = dyn_cast<Instruction>(operand); source && loop.contains(source))
                 slice.insert(source);
         // A join's value depends on the branches that led to it.
         const bool joins = isa<PHINode>(instruction) && instruction->getParent() != loop.getHeader();
         if (joins && !std::exchange(followsControl, true))
-            for (const BasicBlock* block : loop.blocks())
-                slice.insert(block->getTerminator());
+            includeAll([](const Instruction& each) { return each.isTerminator(); });
     }
     return false;
 }
@@ -89,7 +102,7 @@ bool ordersMemory(const Instruction& instruction) {
 } // namespace
 
 bool mayWait(Function& function) {
-    if (none_of(instructions(function), seesOtherItems))
+    if (none_of(instructions(function), [](const Instruction& each) { return each.isAtomic() || each.isVolatile(); }))
         return false;
     const DominatorTree dominators(function);
     const LoopInfo loops(dominators);

@@ -28,7 +28,9 @@ constexpr double mispredictCycles = 10;
 constexpr double generalRegisters = 11;
 constexpr std::int64_t cacheWayBytes = 4096;
 /// About this many instructions can wait for their operands while later tiles' go ahead.
-constexpr double schedulerWindow = 64;
+constexpr double schedulerWindow = 36;
+/// A chain round a loop takes longer than its latencies add up to, as other instructions get in its way.
+constexpr double recurrenceSlack = 1.35;
 
 bool isDivision(const Instruction& instruction) {
     const auto* call = dyn_cast<IntrinsicInst>(&instruction);
@@ -51,7 +53,7 @@ double latencyOf(const Instruction& instruction, const Shapes& shapes) {
     if (isDivision(instruction))
         return 12;
     if (const auto* load = dyn_cast<LoadInst>(&instruction))
-        return shapes.of(load->getPointerOperand()).patterned() ? 7 : 40;
+        return shapes.of(load->getPointerOperand()).patterned() ? 7 : 52;
     return isa<FPMathOperator, FPToSIInst, SIToFPInst>(instruction) && !isa<SelectInst>(instruction) ? 3.7
            : instruction.getOpcode() == Instruction::Mul                                             ? 3
                                                                                                      : 1;
@@ -239,10 +241,10 @@ private:
         const double live = mostLiveRegisters(order, level);
         const double spilled = std::max(0.0, live - machine_.vectorRegisters);
         // What a loop carries round is stored and reloaded in every round once it is spilled.
-        const double work = pass.work * (1 + 0.5 * spilled / std::max(live, 1.0)) + spilled * (level ? 1 : 0.4);
+        const double work = pass.work * (1 + 0.35 * spilled / std::max(live, 1.0)) + spilled * (level ? 1.4 : 0.4);
         const double operations = pass.work / vectorCycles;
         const double exposed = pass.longestChain * operations / (operations + schedulerWindow);
-        const double stall = std::max(pass.recurrence + (spilled > 0 ? 2 : 0), exposed);
+        const double stall = std::max(recurrenceSlack * pass.recurrence + (spilled > 0 ? 2 : 0), exposed);
         // Neither bound is ever quite reached while the other is near.
         return pass.inner + std::cbrt(work * work * work + stall * stall * stall);
     }

@@ -31,7 +31,7 @@ constexpr double hopelessScalar = 4;
 /// A tile of more than one register may take this many machine instructions, which bounds the time to compile it.
 constexpr double sizeBudget = 5'000;
 /// Each doubling of a tile must gain about this much.
-constexpr double doublingPenalty = 1.04;
+constexpr double doublingPenalty = 1.025;
 constexpr double scalarDoublingPenalty = 1.12;
 /// A tile's private arrays should stay near the first-level cache.
 constexpr std::uint64_t privateBudget = 48 << 10;

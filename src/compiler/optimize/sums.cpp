@@ -8,12 +8,9 @@ namespace weft::compiler {
 using namespace llvm;
 namespace {
 
-/// Whether nothing but other blind sums can touch the memory that `sum` updates.
-bool isUnobserved(const Instruction& sum) {
-    return all_of(instructions(*sum.getFunction()), [&](const Instruction& other) {
-        return !other.mayReadOrWriteMemory() || isBlindSum(other) || primitiveOf(other) != Primitive::None ||
-               !mayOverlap(sum, other);
-    });
+bool mayObserveSums(const Instruction& instruction) {
+    return instruction.mayReadOrWriteMemory() && !isBlindSum(instruction) &&
+           primitiveOf(instruction) == Primitive::None;
 }
 
 } // namespace
@@ -27,10 +24,19 @@ bool isBlindSum(const Instruction& instruction) {
 
 SmallVector<AtomicRMWInst*> findDeferrableSums(Function& body, const Cooperation& cooperation) {
     SmallVector<AtomicRMWInst*> sums;
-    if (!cooperation.waits && !cooperation.ordersMemory)
-        for (Instruction& instruction : instructions(body))
-            if (isBlindSum(instruction) && isUnobserved(instruction))
-                sums.push_back(cast<AtomicRMWInst>(&instruction));
+    if (cooperation.waits || cooperation.ordersMemory)
+        return sums;
+    // Sums into the same buffers share their answer.
+    DenseMap<const MDNode*, bool> observed;
+    for (Instruction& sum : make_filter_range(instructions(body), isBlindSum)) {
+        const auto [answer, fresh] = observed.try_emplace(sum.getMetadata(LLVMContext::MD_alias_scope));
+        if (fresh)
+            answer->second = any_of(instructions(body), [&](const Instruction& other) {
+                return mayObserveSums(other) && mayOverlap(sum, other);
+            });
+        if (!answer->second)
+            sums.push_back(cast<AtomicRMWInst>(&sum));
+    }
     return sums;
 }
 

@@ -117,7 +117,8 @@ Body specialize(const Variant& variant, Layout layout, LLVMContext& context, boo
     const bool computesOnVectors = any_of(instructions(body), [](const Instruction& instruction) {
         return isa<BinaryOperator, IntrinsicInst>(instruction) && instruction.getType()->isVectorTy();
     });
-    if (variant.kernel.target.gpu || mixesComponents(body) != otherComponents)
+    const ComponentChoice components = chooseComponents(body);
+    if (variant.kernel.target.gpu || components.split != otherComponents)
         runPasses(body, "scalarizer,early-cse");
     if (variant.tuned()) {
         runPasses(body, "loop-mssa(licm<allowspeculation>,simple-loop-unswitch),loop(narrow-indvars,loop-deletion),"
@@ -128,7 +129,7 @@ Body specialize(const Variant& variant, Layout layout, LLVMContext& context, boo
     runPasses(body, "simplifycfg");
     removeUnused(*module);
     dump(*module, variant.kernel.info.name, "specialized");
-    return {.module = std::move(module), .function = &body, .computesOnVectors = computesOnVectors};
+    return {.module = std::move(module), .function = &body, .componentsInDoubt = computesOnVectors && components.close};
 }
 
 } // namespace weft::compiler

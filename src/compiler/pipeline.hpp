@@ -78,8 +78,8 @@ struct Body {
     /// `void (BodyParameter...)`. Of the primitives, only barriers, address-space tests, sub-group operations and
     /// approximations remain. It may call internal functions, which take no part in any of those.
     llvm::Function* function = nullptr;
-    /// Whether it had floatN arithmetic, to be split by component or kept whole.
-    bool computesOnVectors = false;
+    /// Whether it had floatN arithmetic that might have been better off split by component, or else kept whole.
+    bool componentsInDoubt = false;
 };
 
 /// Makes the variant's facts constants and optimises with them. The module is still spir64.

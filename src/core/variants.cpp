@@ -39,6 +39,8 @@ constexpr Duration hotAfter = 2ms;
 constexpr double hotInstructions = 5e7;
 /// Launches shorter than this are mostly overhead, which no rival changes.
 constexpr Duration contestWorthy = 10us;
+/// A rival's build takes a core from the launches, so they first run this many times as long as all builds so far took.
+constexpr int runPerBuild = 2;
 /// A build takes nothing from a GPU, so its rivals need not earn their time.
 constexpr Duration gpuPatience = 5ms;
 /// A GPU's times are steadier than a CPU's, so less of a lead is real.
@@ -86,8 +88,8 @@ struct Tuned {
     std::atomic<bool> settled = false;
     Contest contest;
     Duration heat{};
-    /// How long it must run before the next rival is worth its build.
-    Duration patience = 100ms;
+    /// How long its builds have taken; a guess, if it came from the cache.
+    Duration buildTime = 100ms;
 };
 
 void observe(std::optional<Facts>& facts, const Launch& launch, const compiler::Prepared& kernel) {
@@ -195,12 +197,12 @@ private:
         for (const VariantBuilder::Remembered& record : builder_.recall()) {
             auto code = record.facts.holdFor(launch) ? builder_.find(record, record.winner()) : nullptr;
             if (code)
-                return adopt(record, std::move(code), Tuned().patience);
+                return adopt(record, std::move(code), Tuned().buildTime);
         }
         return false;
     }
 
-    bool adopt(const VariantBuilder::Remembered& record, std::unique_ptr<const Code> code, Duration patience) {
+    bool adopt(const VariantBuilder::Remembered& record, std::unique_ptr<const Code> code, Duration buildTime) {
         const std::scoped_lock lock(mutex_);
         if (tuned_.all().size() == tunedLimit)
             return false;
@@ -208,7 +210,7 @@ private:
         tuned->record = record;
         tuned->entrants[0] = keep(std::move(code));
         tuned->settled = record.untried == 0 || !tunes_;
-        tuned->patience = patience;
+        tuned->buildTime = buildTime;
         tuned_.append(std::move(tuned));
         return true;
     }
@@ -248,7 +250,7 @@ private:
             tuned.heat += time;
             if (time < contestWorthy && tuned.record.facts.items(0))
                 tuned.settled = true;
-            else if (tuned.heat > (onGpu_ ? gpuPatience : tuned.patience) && !challenging_)
+            else if (tuned.heat > (onGpu_ ? gpuPatience : runPerBuild * tuned.buildTime) && !challenging_)
                 inBackground(Urgency::Sometime,
                              [this, &tuned, typical = launch.header()] { challenge(tuned, typical); });
             return;
@@ -292,7 +294,7 @@ private:
             tuned.entrants[entrant++] = keep(std::move(code));
         tuned.settled = rivals == 0;
         tuned.heat = {};
-        tuned.patience += Duration(nanoseconds() - start);
+        tuned.buildTime += Duration(nanoseconds() - start);
         tuned.contest = Contest(rivals);
         tuned.running = rivals;
     }

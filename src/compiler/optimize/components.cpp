@@ -11,6 +11,8 @@ using namespace llvm;
 
 namespace {
 
+constexpr double clearRatio = 6;
+
 /// A long vector takes more rounds of transposition.
 unsigned shufflesToSplit(unsigned components) {
     return components >= 8 ? 2 * components : components;
@@ -20,7 +22,7 @@ unsigned shufflesToSplit(unsigned components) {
 
 // Kept whole, a tile's floatN values lie as they do in memory, so loading and storing them is free and reaching one
 // component costs a shuffle. Split, it is the other way round.
-bool mixesComponents(Function& body) {
+ComponentChoice chooseComponents(Function& body) {
     const DominatorTree dominators(body);
     const LoopInfo loops(dominators);
     double shufflesIfWhole = 0;
@@ -47,7 +49,8 @@ bool mixesComponents(Function& body) {
                 shufflesIfSplit += weight * components / 8; // Stands for the spills of many values in flight.
         }
     }
-    return shufflesIfWhole >= shufflesIfSplit;
+    const auto [fewer, more] = std::minmax(shufflesIfWhole, shufflesIfSplit);
+    return {.split = shufflesIfWhole >= shufflesIfSplit, .close = more < clearRatio * fewer};
 }
 
 } // namespace weft::compiler

@@ -99,7 +99,13 @@ void narrowIntegers(llvm::Function& body);
 /// Returns whether that changed anything. The body must be in LCSSA form.
 bool packComponents(llvm::Function& body);
 
-/// Whether floatN arithmetic mixes components so much that it is better done one component at a time.
-bool mixesComponents(llvm::Function& body);
+struct ComponentChoice {
+    /// Whether floatN arithmetic mixes components so much that it is better done one component at a time.
+    bool split = false;
+    /// Whether the other way might be faster all the same.
+    bool close = false;
+};
+
+ComponentChoice chooseComponents(llvm::Function& body);
 
 } // namespace weft::compiler

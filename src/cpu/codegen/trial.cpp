@@ -12,7 +12,7 @@ Trial Trial::of(const compiler::Variant& variant, const compiler::Body& tuned, b
         first.push_back({.fewThreads = true});
     if (defersSums)
         first.append({{.immediateSums = true}, {.fewThreads = true, .immediateSums = true}});
-    if (tuned.computesOnVectors)
+    if (tuned.componentsInDoubt)
         first.push_back({.otherComponents = true});
     const unsigned rival = variant.candidate - 2;
     return rival < first.size() ? first[rival] : Trial{.rank = static_cast<unsigned>(rival - first.size()) + 1};

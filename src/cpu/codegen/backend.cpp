@@ -27,9 +27,10 @@ namespace {
 constexpr unsigned bandTiles = 8;
 /// Bands are never so tall that the launch has fewer units than this.
 constexpr std::uint64_t fewestUnits = 256;
-/// In instructions.
-constexpr std::size_t longestToCleanUp = 30'000;
-constexpr std::size_t longestToEmit = 9'000;
+constexpr LengthLimit longestToCleanUp{.function = 30'000, .block = 15'000};
+constexpr LengthLimit longestToEmit{.function = 9'000, .block = 4'500};
+/// A cut within a hot loop can halve its speed, which is worse than a longer build that nobody waits for.
+constexpr LengthLimit longestToEmitTuned{.function = 30'000, .block = 6'000};
 
 Tile stepFor(const Plan& plan, const WeftLaunch& typical) {
     Tile step = plan.tile();
@@ -65,6 +66,8 @@ void cleanUp(Function& entry, const Variant& variant, TargetMachine* machine) {
         keepMasksWide(entry, host().machine.vectorBytes);
         runPasses(entry, "early-cse,adce", machine);
     }
+    if (padOddVectors(entry))
+        runPasses(entry, "adce", machine);
 }
 
 class Backend : public core::Backend {
@@ -137,7 +140,7 @@ public:
                 cleanUp(function, variant, generator.machine());
         dump(module, name, "final");
         if (!hasty)
-            outlineLongFunctions(module, longestToEmit);
+            outlineLongFunctions(module, variant.tuned() ? longestToEmitTuned : longestToEmit);
         describeInDwarf(module, name);
         return std::string(reinterpret_cast<const char*>(&schedule), sizeof schedule) +
                generator.emitObject(module, name);

@@ -11,8 +11,10 @@ using namespace llvm;
 using namespace compiler;
 namespace {
 
-/// More regions than this stay functions of their own: LLVM's time grows with the square of a function's loops.
+/// More regions than this, or longer ones, stay functions of their own: LLVM's time grows with the square of a
+/// function's loops.
 constexpr std::size_t inlinedRegions = 6;
+constexpr std::size_t inlinedInstructions = 9'000;
 
 /// In the order of Entry's parameters.
 enum EntryParameter : std::uint8_t { Block, Local, Private, Table, LaneBegin, LaneEnd, RowBegin, RowEnd, Depth };
@@ -90,7 +92,9 @@ void buildEntry(const Regions& regions, ArrayRef<Function*> loops, const Schedul
     }
     builder.CreateRetVoid();
 
-    for (Function* each : loops.size() <= inlinedRegions ? loops : ArrayRef<Function*>()) {
+    const std::size_t size = sum_of(map_range(loops, std::mem_fn(&Function::getInstructionCount)));
+    const bool inlines = loops.size() == 1 || (loops.size() <= inlinedRegions && size <= inlinedInstructions);
+    for (Function* each : inlines ? loops : ArrayRef<Function*>()) {
         InlineFunctionInfo info;
         InlineFunction(*cast<CallInst>(each->user_back()), info);
     }

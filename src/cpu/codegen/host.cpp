@@ -20,7 +20,7 @@ Features wantedFeatures(const Features& present) {
     if (level.empty())
         return present;
     if (X86::parseArchX86(level, /*Only64Bit=*/true) == X86::CK_None) {
-        logLine("WEFT_CPU={} names no instruction set, and is ignored", fmt::make_format_args(level));
+        warn("ignoring WEFT_CPU={}: it names no instruction set", level);
         return present;
     }
     SmallVector<StringRef> listed;

@@ -29,8 +29,18 @@ void streamlineLaneIndices(llvm::Function& entry);
 /// For CPUs without mask registers. It must come after the last instcombine, which would undo it.
 void keepMasksWide(llvm::Function& entry, unsigned registerBytes);
 
-/// Cuts each function that has over `limit` instructions, or over half as many in one block, into parts that it calls.
-/// The time to compile it is then linear in its length.
-void outlineLongFunctions(llvm::Module& module, std::size_t limit);
+/// Pads each vector that outlives its block to a power of two. Returns whether there were any, and then leaves dead
+/// code. It must come after the last instcombine.
+bool padOddVectors(llvm::Function& entry);
+
+/// In instructions.
+struct LengthLimit {
+    std::size_t function;
+    std::size_t block;
+};
+
+/// Cuts each function that is over the limit into parts that it calls. The time to compile it is then linear in its
+/// length.
+void outlineLongFunctions(llvm::Module& module, LengthLimit limit);
 
 } // namespace weft::cpu

@@ -81,10 +81,10 @@ private:
 
 } // namespace
 
-void outlineLongFunctions(Module& module, std::size_t limit) {
+void outlineLongFunctions(Module& module, LengthLimit limit) {
     for (Function* function : to_vector(make_pointer_range(module))) {
-        const auto isLong = [&](const BasicBlock& block) { return block.size() > limit / 2; };
-        if (function->hasOptNone() || (function->getInstructionCount() <= limit && none_of(*function, isLong)))
+        const auto isLong = [&](const BasicBlock& block) { return block.size() > limit.block; };
+        if (function->hasOptNone() || (function->getInstructionCount() <= limit.function && none_of(*function, isLong)))
             continue;
         splitLongBlocks(*function);
         const Order order(*function);

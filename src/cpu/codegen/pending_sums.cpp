@@ -15,18 +15,20 @@ void apply(PendingSums& table, std::uint32_t index, std::uint64_t successor) {
 
 void claimEntry(PendingSums& table, std::uint64_t target) {
     const std::uint32_t index = PendingSums::indexOf(target);
-    if (table.targets[index] == 0)
+    if (table.targets[index] == PendingSums::none)
         table.used[table.usedCount++] = index;
     apply(table, index, target);
 }
 
 } // namespace
 
-PendingSums::PendingSums() : claim(claimEntry) {}
+PendingSums::PendingSums() : claim(claimEntry) {
+    targets.fill(none);
+}
 
 void PendingSums::flush() {
     for (const std::uint32_t index : std::span(used).first(std::exchange(usedCount, 0)))
-        apply(*this, index, 0);
+        apply(*this, index, none);
 }
 
 } // namespace weft::cpu

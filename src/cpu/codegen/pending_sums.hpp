@@ -14,6 +14,9 @@ struct PendingSums {
     /// Each further `capacity` words start this many entries on, so that the rows of a table do not all collide.
     static constexpr std::uint32_t skew = 5063;
 
+    /// The target of a free entry. Zero would hide a sum through a null pointer, which must fault.
+    static constexpr std::uint64_t none = UINT64_MAX;
+
     static std::uint32_t indexOf(std::uint64_t address) {
         return (address / 4 + address / 4 / capacity * skew) % capacity;
     }

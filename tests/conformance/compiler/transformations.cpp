@@ -239,6 +239,27 @@ TEST(Transformations, LoopsWithManyResults) {
     }
 }
 
+TEST(Transformations, ThreeComponentsAcrossBranchesAndLoops) {
+    constexpr int items = 333;
+    const auto in = rng().values<cl_uchar>(3 * items, 0, 255);
+    const auto out = device().buffer<cl_uint>(3 * items);
+    device()
+        .kernel(R"(
+        kernel void test(global uint* out, global const uchar* in, int last) {
+            int i = get_global_id(0);
+            uint3 sum = convert_uint3(vload3(i, in));
+            for (int k = 0; k < in[3 * i] % 4; ++k)
+                sum = sum * 3 + convert_uint3(vload3(min(i + k, last), in));
+            vstore3(sum, i, out);
+        })")
+        .run({.global = {items}}, out, device().buffer(in), items - 1);
+    std::vector<cl_uint> expected(in.begin(), in.end());
+    for (int at = 0; at < 3 * items; ++at)
+        for (int k = 0; k < in[at - at % 3] % 4; ++k)
+            expected[at] = expected[at] * 3 + in[3 * std::min(at / 3 + k, items - 1) + at % 3];
+    EXPECT_TRUE(same(out.read(), expected));
+}
+
 TEST(Transformations, SumsThatNobodyReadsAllArrive) {
     constexpr size_t items = 300'000;
     const Kernel kernel = device().kernel(R"(

@@ -30,6 +30,7 @@ constexpr std::size_t quickLimit = formatLimit + 4;
 constexpr std::size_t tunedLimit = 16;
 /// The first tuned variants each fit their own launches. Later ones must also fit all the launches before them.
 constexpr std::size_t freshLimit = 4;
+/// For any device. Its own search may end sooner.
 constexpr unsigned heatLimit = 7;
 /// With heatLimit, it leaves each candidate a bit in a 64-bit word.
 constexpr unsigned largestHeat = 8;
@@ -48,6 +49,22 @@ constexpr double winningRatio = 0.96;
 constexpr double gpuWinningRatio = 0.985;
 /// A GPU is given launches long before it runs them. Past this many timed ones, more would tell nothing sooner.
 constexpr unsigned gpuBacklog = 64;
+
+enum class Tuning : std::uint8_t { Background, Always, Never };
+
+Tuning tuningSetting() {
+    static const Tuning tuning = [] {
+        const std::string& text = settings().tuning;
+        if (text == "always")
+            return Tuning::Always;
+        if (text == "never")
+            return Tuning::Never;
+        if (!text.empty() && text != "background")
+            warn("ignoring WEFT_TUNING={}: it is not background, always or never", text);
+        return Tuning::Background;
+    }();
+    return tuning;
+}
 
 /// Readers take no lock; writers hold one between them.
 template <typename T, std::size_t Capacity>
@@ -167,7 +184,7 @@ private:
     /// Gets some variant for a launch that has none.
     void obtain(const Launch& launch) {
         kernel_ = &builder_.prepared();
-        if (settings().tuning == "always" && tuned_.all().size() < tunedLimit) {
+        if (tuningSetting() == Tuning::Always && tuned_.all().size() < tunedLimit) {
             tune(Facts::of(launch, kernel_->factOffsets), launch.header());
             return;
         }
@@ -276,7 +293,7 @@ private:
         VariantBuilder::Remembered record = tuned.record;
         const std::uint64_t start = nanoseconds();
         std::vector<std::future<std::unique_ptr<const Code>>> builds;
-        for (unsigned place = 0; place < heatSize_ && record.untried < 2 + heatLimit * heatSize_; ++place)
+        for (unsigned place = 0; place < heatSize_ && record.untried < firstRival + heatLimit * heatSize_; ++place)
             builds.push_back(std::async(place == 0 ? std::launch::deferred : std::launch::async, [&, place] {
                 return builder_.build(record, record.untried + place, typical);
             }));
@@ -331,7 +348,7 @@ private:
     VariantBuilder builder_;
     const bool onGpu_;
     const unsigned heatSize_;
-    std::atomic<bool> tunes_ = settings().tuning != "never" && settings().tuning != "always";
+    std::atomic<bool> tunes_ = tuningSetting() == Tuning::Background;
     /// Held while a launch waits for a build.
     std::mutex obtaining_;
     /// Guards all that is not atomic; never held during a build.

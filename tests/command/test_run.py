@@ -30,6 +30,12 @@ def test_a_program_that_cannot_start_is_reported() -> None:
     assert "Permission denied" in weft("run", "--", "./text", status=126).stderr
 
 
+@pytest.mark.parametrize("setting", ["WEFT_TUNING=nver", "WEFT_THREADS=0", "WEFT_CPU=z80"])
+def test_a_bad_setting_is_ignored_with_one_warning(setting: str) -> None:
+    (warning,) = weft("run", "--", "env", setting, *program("everyday")).stderr.splitlines()
+    assert f"ignoring {setting}" in warning
+
+
 def test_a_signal_that_ends_the_program_is_reported() -> None:
     assert "Killed" in weft("run", "--", "sh", "-c", "kill -KILL $$", status=128 + signal.SIGKILL).stderr
 

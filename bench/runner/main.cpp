@@ -174,9 +174,15 @@ std::vector<Driver> findDrivers(const Options& options, const fs::path& caches, 
     return drivers;
 }
 
-/// A better time does not hide a failure.
-bool supersedes(const Measurement& later, const Measurement& earlier) {
-    return earlier.problem.empty() && (!later.problem.empty() || later.value < earlier.value);
+/// Of two rounds, the one that counts. A better time hides neither a failure nor a wrong output.
+Measurement better(const Measurement& earlier, const Measurement& later) {
+    if (!earlier.problem.empty())
+        return earlier;
+    if (!later.problem.empty())
+        return later;
+    if (!std::ranges::equal(earlier.outputs, later.outputs, &Digest::matches))
+        return {.problem = "its outputs differ between rounds"};
+    return later.value < earlier.value ? later : earlier;
 }
 
 int runTasks(const Options& options, const std::vector<Task>& tasks,
@@ -198,9 +204,10 @@ int runTasks(const Options& options, const std::vector<Task>& tasks,
                                [&](const std::string& name) { return earlier.row(name); });
         for (unsigned round = 0; round < options.rounds; ++round)
             for (const Driver& driver : drivers)
-                for (size_t i = 0; const Measurement& measurement : task.measure(driver))
-                    if (Measurement& kept = rows[i++][driver.name]; round == 0 || supersedes(measurement, kept))
-                        kept = measurement;
+                for (size_t i = 0; const Measurement& measurement : task.measure(driver)) {
+                    Measurement& kept = rows[i++][driver.name];
+                    kept = round == 0 ? measurement : better(kept, measurement);
+                }
         for (size_t i = 0; i < rows.size(); ++i)
             if (selected(task.rows[i]))
                 report.add(task.rows[i], rows[i]);

@@ -118,6 +118,25 @@ Value* Widener::gather(const LoadInst& load, unsigned row, Value* mask) {
     return builder_.CreateBitCast(gatherWords(load, whole, addressesOf(pointer, row, size), mask), wideType(type));
 }
 
+/// The lanes that spoil a guess, as at the clamped edges of a group, are often inactive. The others then follow the
+/// middle one. Only for padded memory.
+Value* Widener::gatherUnlessAdjacent(const LoadInst& load, unsigned row, Value* mask) {
+    const auto byLane = [&] { return gather(load, row, mask); };
+    const Addresses addresses = addressesOf(load.getPointerOperand(), row, elementBytesOf(load));
+    const std::int64_t stride = shapes_.of(load.getPointerOperand()).stride;
+    if (!addresses.base || stride % addresses.scale != 0)
+        return byLane();
+    Value* starts = builder_.CreateSub(builder_.CreateFreeze(addresses.offsets),
+                                       steps(builder_.getInt32Ty(), stride / addresses.scale));
+    Value* start = builder_.CreateExtractElement(starts, width_ / 2);
+    Value* strays = both(mask, builder_.CreateICmpNE(starts, splat(start)));
+    const auto whole = [&] {
+        Value* address = builder_.CreateGEP(builder_.getIntNTy(addresses.scale * 8), addresses.base, start);
+        return inherit(builder_.CreateAlignedLoad(wideType(load.getType()), address, Align()), load);
+    };
+    return branchOn(both(any(mask), builder_.CreateNot(any(strays))), whole, byLane);
+}
+
 Value* Widener::gatherWords(const LoadInst& load, Type* word, const Addresses& addresses, Value* mask) {
     if (!machine_.fastGather)
         return loadEach(load, word, laneAddresses(addresses, mask), Align());

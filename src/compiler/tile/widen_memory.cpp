@@ -57,9 +57,10 @@ Value* Widener::widenLoad(const LoadInst& load, unsigned row) {
     const bool unmasked = machine_.gpu || !maskable;
     Value* safe = !mask || !unmasked ? nullptr : machine_.gpu ? all(mask) : staysInPage(load, *span, row);
     fetchAhead(load, row);
+    const bool mayAdjoin = mask && paddedMemory(pointer) && span->inOrder() && shapes_.tiling().speculative;
     return branchOn(
         both(safe, holdsOf(pointer, row)), [&] { return loadSpan(load, *span, row, unmasked ? nullptr : mask); },
-        byLane);
+        [&] { return mayAdjoin ? gatherUnlessAdjacent(load, row, mask) : byLane(); });
 }
 
 /// Reading past a buffer's end does no harm within a page that some active lane reads anyway.

@@ -97,6 +97,7 @@ private:
     void storeEach(const llvm::Instruction& store, llvm::Value* lanes, llvm::Type* type,
                    llvm::ArrayRef<llvm::Value*> addresses);
     llvm::Value* gather(const llvm::LoadInst& load, unsigned row, llvm::Value* mask);
+    llvm::Value* gatherUnlessAdjacent(const llvm::LoadInst& load, unsigned row, llvm::Value* mask);
     llvm::Value* gatherOddLength(const llvm::LoadInst& load, unsigned row, llvm::Value* mask);
     llvm::Value* gatherWords(const llvm::LoadInst& load, llvm::Type* word, const Addresses& addresses,
                              llvm::Value* mask);

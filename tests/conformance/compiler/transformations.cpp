@@ -260,6 +260,32 @@ TEST(Transformations, ThreeComponentsAcrossBranchesAndLoops) {
     EXPECT_TRUE(same(out.read(), expected));
 }
 
+TEST(Transformations, ClampedNeighboursInLocalMemory) {
+    constexpr int size = 32;
+    const Kernel kernel = device().kernel(R"(
+        kernel void test(global int* out, global const int* in, int low, int high, int margin) {
+            local int near[32];
+            int i = get_global_id(0), l = get_local_id(0);
+            near[l] = in[i];
+            barrier(CLK_LOCAL_MEM_FENCE);
+            if (l >= low + margin && l <= high - margin)
+                out[i] = near[max(l - 1, low)] - 2 * near[min(l + 1, high)];
+        })");
+    for (int round = 0; round < 8; ++round) {
+        const int low = rng().between(0, round < 4 ? 3 : 20);
+        const int high = rng().between(low, size - 1);
+        const int margin = round % 2;
+        const auto in = rng().values(2 * size, 0, 1000);
+        const auto out = device().buffer<int>(in.size());
+        kernel.run({.global = {in.size()}, .local = {size}}, out, device().buffer(in), low, high, margin);
+        std::vector<int> expected(in.size());
+        for (const int group : {0, size})
+            for (int l = low + margin; l <= high - margin; ++l)
+                expected[group + l] = in[group + std::max(l - 1, low)] - 2 * in[group + std::min(l + 1, high)];
+        EXPECT_TRUE(same(out.read(), expected)) << low << " to " << high;
+    }
+}
+
 TEST(Transformations, SumsThatNobodyReadsAllArrive) {
     constexpr size_t items = 300'000;
     const Kernel kernel = device().kernel(R"(

@@ -1,6 +1,7 @@
 #include "compiler/optimize/primitives.hpp"
 
 #include "builtins/abi.h"
+#include "compiler/program/calls.hpp"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -74,17 +75,10 @@ Value* callPrimitive(IRBuilder<>& builder, Primitive primitive) {
 }
 
 void replaceCalls(Module& module, Primitive primitive, function_ref<Value*(IRBuilder<>&, CallInst&)> replacement) {
-    Function* declaration = module.getFunction(nameOf(primitive));
-    if (!declaration)
-        return;
-    for (User* user : make_early_inc_range(declaration->users())) {
-        auto* call = cast<CallInst>(user);
-        IRBuilder<> builder(call);
-        if (Value* value = replacement(builder, *call))
-            call->replaceAllUsesWith(value);
-        call->eraseFromParent();
-    }
-    declaration->eraseFromParent();
+    replaceCalls(module.getFunction(nameOf(primitive)), [&](CallInst& call) {
+        IRBuilder<> builder(&call);
+        return replacement(builder, call);
+    });
 }
 
 void describePrimitives(Module& module) {

@@ -138,7 +138,7 @@ bool Shapes::visit(const Node& node) {
 
 bool Shapes::runsDownRows(const Instruction& access) const {
     const Value* pointer = getLoadStorePointerOperand(&access);
-    if (!pointer || access.isAtomic() || tiling_.rowStep != 1)
+    if (!pointer || access.isAtomic())
         return false;
     const Shape address = of(pointer);
     const Tile& tile = tiling_.tile;

@@ -30,10 +30,9 @@ struct Tiling {
     /// Roughly how far the ids run along the two axes; this decides which guesses are worth making.
     std::uint32_t laneExtent = unbounded;
     std::uint32_t rowExtent = unbounded;
-    /// How far apart neighbouring lanes' and rows' ids are. With a step of 1, the first lane's id must be a multiple
+    /// How far apart neighbouring lanes' ids are. With a step of 1, the first lane's id must be a multiple
     /// of the width.
     unsigned laneStep = 1;
-    unsigned rowStep = 1;
 
     static constexpr std::uint32_t unbounded = 1U << 30;
 };

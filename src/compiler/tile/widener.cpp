@@ -76,8 +76,7 @@ Function& Widener::run() {
         Value* own = wide_.getArg(argument.getArgNo());
         Rows rows = {{.first = own}};
         for (unsigned row = 1; shapes_.of(&argument).byRow && row < rows_; ++row)
-            rows.push_back({.first = builder_.CreateAdd(own, ConstantInt::get(own->getType(), row * tiling.rowStep), "",
-                                                        true, true)});
+            rows.push_back({.first = builder_.CreateAdd(own, ConstantInt::get(own->getType(), row), "", true, true)});
         values_[&argument] = rows;
     }
     testAssumptions();

@@ -18,8 +18,7 @@ bool translatorIsRecent() {
 } // namespace
 
 cl_version apiVersion(const DeviceInfo& device) {
-    // The tests of the 3.1 API have yet to run on a GPU.
-    return device.type == CL_DEVICE_TYPE_CPU && takesRecentSpirv(device) ? version31 : version3;
+    return takesRecentSpirv(device) ? version31 : version3;
 }
 
 bool takesRecentSpirv(const DeviceInfo& device) {

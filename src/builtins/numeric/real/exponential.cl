@@ -13,7 +13,9 @@ BUILTIN real exp(real x) {
     // The GPU's instruction is within 2 ulp. What a normal 2^n cannot take stays in its operand, and overflows there.
     if (__weft_on_gpu()) {
         const float rounder = ROUNDER + EXPONENT_BIAS;
-        float rounded = mulAdd(fmin(fmax(x, -87.0f), 88.0f), M_LOG2E, rounder);
+        // n goes from -126 to 127. Clamping a result to between 0 and 1 is free there.
+        float share = fmin(fmax(mulAdd(x, M_LOG2E / 253, 126.0f / 253), 0.0f), 1.0f);
+        float rounded = mulAdd(share, 253, rounder - 126);
         float rest = mulAdd(x, LOG2E_LOW, mulAdd(x, M_LOG2E, rounder - rounded));
         return __weft_approx_exp2(rest) * fromBits(toBits(rounded) << FRACTION_BITS);
     }

@@ -64,9 +64,10 @@ GEOMETRIC(VECTOR(real, 3))
 GEOMETRIC(VECTOR(real, 4))
 
 BUILTIN real hypot(real x, real y) {
-    real result = length((real2)(x, y));
-    if (UNLIKELY(result != result))
-        result = magnitude(x) == INFINITY || magnitude(y) == INFINITY ? INFINITY : result;
-    return result;
+    const real2 v = (real2)(x, y);
+    const real square = dot(v, v);
+    if (UNLIKELY(needsRescaling(square)))
+        return magnitude(x) == INFINITY || magnitude(y) == INFINITY ? INFINITY : length(v);
+    return rootOfSquare(square);
 }
 VECTORIZE_2(real, hypot, real, real)

@@ -116,8 +116,12 @@ TextureHandle Textures::find(const WeftImage& image, const TextureUse& use, Stre
     const auto [first, last] = sources_.equal_range(image.data);
     auto found =
         std::find_if(first, last, [&](const auto& entry) { return entry.second->shows(image, use.dimensions); });
-    if (found == last)
+    if (found == last) {
+        // A volume shares its memory with no other image, so any other here was released before the pool reused it.
+        if (use.dimensions == 3)
+            sources_.erase(first, last);
         found = sources_.emplace(image.data, std::make_unique<Source>(context_, image, use.dimensions));
+    }
     found->second->refresh(image.version, stream);
     return found->second->texture(use.sampler);
 }

@@ -19,14 +19,12 @@ protected:
         for (Ref<Queue>& queue : queues)
             queue = make<Queue>(*context, device, 0, std::vector<cl_queue_properties>());
         // A queue is followed on the device from the second time on.
-        device.paused = true;
-        for (unsigned turn = 0; turn < 3; ++turn)
+        for (unsigned turn = 0; turn < 3; ++turn) {
             submit<FillAction>(turn, cell(0), Extent{1}, std::span(&mark, 1));
-        resume();
-        chain.back()->wait();
+            chain.back()->wait();
+        }
         device.paused = true;
         chain.clear();
-        device.fencesFollowed = 0;
     }
 
     ~Queues() override { resume(); }

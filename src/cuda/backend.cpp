@@ -10,6 +10,12 @@
 #include <cstring>
 
 namespace weft::cuda {
+namespace {
+
+/// Smaller buffers stay in the cache in whatever order the blocks run.
+constexpr std::uint64_t cachedBytes = 8 << 20;
+
+} // namespace
 
 Code::Code(Context& context, Textures& textures, const Gpu& gpu, const std::string& native)
     : textures_(textures), gpu_(gpu), module_(context) {
@@ -44,17 +50,22 @@ std::vector<WeftU64> Code::withTextures(std::span<const std::byte> block, Stream
     return words;
 }
 
-void Code::launch(const compiler::Launch& launch, StreamHandle stream) const {
-    const auto [threads, blocks, sharedBytes] = gridFor(plan_, launch.header(), gpu_);
+void Code::launch(const compiler::Launch& launch, StreamHandle stream, bool& backwards) const {
+    const auto [threads, blocks, sharedBytes, shares] = gridFor(plan_, launch.header(), gpu_);
 
-    // Core splits the application's groups to fit the grid, but merged ones have a shape of their own.
-    std::array<std::uint64_t, 3> first{};
-    std::array<const void*, 2> parameters = {launch.block.data(), first.data()};
+    Placement placement;
+    const bool turns = plan_.reversible && launch.largestBuffer >= cachedBytes;
+    backwards = backwards != turns;
+    if (turns && backwards)
+        placement.mirror = {shares[0] - 1, shares[1] - 1, shares[2] - 1};
+    std::array<const void*, 2> parameters = {launch.block.data(), &placement};
     std::vector<WeftU64> extended;
     if (usesTextures()) {
         extended = withTextures(launch.block, stream);
         parameters[0] = extended.data();
     }
+    // Core splits the application's groups to fit the grid, but merged ones have a shape of their own.
+    auto& first = placement.first;
     const auto count = [&](unsigned d) { return static_cast<unsigned>(std::min(blocks[d] - first[d], maxGrid[d])); };
     for (first[2] = 0; first[2] < blocks[2]; first[2] += maxGrid[2])
         for (first[1] = 0; first[1] < blocks[1]; first[1] += maxGrid[1])

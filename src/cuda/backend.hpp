@@ -12,8 +12,8 @@ public:
 
     [[nodiscard]] bool usesTextures() const { return !textureUses_.empty(); }
 
-    /// The context must be current.
-    void launch(const compiler::Launch& launch, StreamHandle stream) const;
+    /// The context must be current. `backwards` is the stream's: whether its last reversible launch ran so.
+    void launch(const compiler::Launch& launch, StreamHandle stream, bool& backwards) const;
 
 private:
     [[nodiscard]] std::vector<WeftU64> withTextures(std::span<const std::byte> block, StreamHandle stream) const;

@@ -35,7 +35,7 @@ public:
     void copy(const core::Copy& copy) override { issueCopy(copy, stream_.get()); }
     void fill(const core::Fill& fill) override { issueFill(fill, stream_.get()); }
     void launch(const core::Code& code, const compiler::Launch& launch) override {
-        static_cast<const Code&>(code).launch(launch, stream_.get());
+        static_cast<const Code&>(code).launch(launch, stream_.get(), backwards_);
     }
 
     GraphHandle finish() {
@@ -46,6 +46,7 @@ public:
 
 private:
     OwnedStream stream_;
+    bool backwards_ = false;
     Owned<GraphHandle, &Driver::destroyGraph> graph_;
     bool recording_ = true;
 };

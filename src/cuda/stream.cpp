@@ -49,7 +49,7 @@ void Stream::fill(const core::Fill& fill) {
 
 void Stream::launch(const core::Code& code, const compiler::Launch& launch) {
     const Context::Current current(timeline_->context());
-    static_cast<const Code&>(code).launch(launch, timeline_->stream());
+    static_cast<const Code&>(code).launch(launch, timeline_->stream(), backwards_);
 }
 
 std::unique_ptr<core::Batch> Stream::prepare(std::span<const core::Operation> operations) {

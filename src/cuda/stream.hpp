@@ -22,6 +22,7 @@ private:
     std::shared_ptr<Timeline> timeline_;
     Staging& staging_;
     Clock& clock_;
+    bool backwards_ = false;
 };
 
 } // namespace weft::cuda

@@ -44,6 +44,13 @@ set_tests_properties(cpu/hosts/other-libraries PROPERTIES SKIP_REGULAR_EXPRESSIO
 add_test(NAME gpu/conformance COMMAND weft-conformance --vendors "${WEFT_TEST_VENDORS}" --device gpu --skip-if-absent)
 set_tests_properties(gpu/conformance PROPERTIES ENVIRONMENT "${WEFT_TEST_CACHE}" SKIP_RETURN_CODE 77)
 
+foreach(tile 1x1x1 4x1x1)
+    add_test(NAME gpu/tuned/${tile} COMMAND weft-conformance --vendors "${WEFT_TEST_VENDORS}" --device gpu --skip-if-absent
+        --filter "GpuVariants.*Row*:GpuVariants.Small*:Transformations.*:PrivateArrays.*")
+    set_tests_properties(gpu/tuned/${tile} PROPERTIES ENVIRONMENT "${WEFT_TEST_CACHE};WEFT_TUNING=always;WEFT_TILE=${tile}"
+        SKIP_RETURN_CODE 77)
+endforeach()
+
 foreach(test RunningOutOfMemoryLosesNothing AFaultFailsItsEventAndSparesTheHost)
     add_test(NAME gpu/${test} COMMAND weft-conformance --vendors "${WEFT_TEST_VENDORS}" --device gpu --skip-if-absent
         --gtest_also_run_disabled_tests --filter "GpuAlone.*${test}")

@@ -76,6 +76,88 @@ TEST_F(GpuVariants, GroupsThatShareABlockPassDifferentBarriers) {
     }
 }
 
+TEST_F(GpuVariants, RowsOfEveryLengthAndAlignment) {
+    constexpr size_t items = 100'003;
+    for (const auto& [words, shift] : {std::pair{3, 0}, {5, 1}, {8, 0}, {18, 0}, {44, 3}, {72, 0}}) {
+        const auto in = rng().values<cl_uint>(items * words + shift);
+        const auto expected = tabulate<cl_uint>(in.size() - shift, [&](size_t i) {
+            return i / words % 1000 == 999 ? 0 : in[shift + i - i % words + (i + 1) % words] + i % words;
+        });
+        // Some warps lack a thread, and the last lacks many.
+        constexpr std::string_view source = R"(
+            kernel void k(global uint* out, global const uint* in) {
+                const size_t item = get_global_id(0);
+                if (item % 1000 == 999)
+                    return;
+                for (int i = 0; i < WORDS; ++i)
+                    out[item * WORDS + i] = in[SHIFT + item * WORDS + (i + 1) % WORDS] + i;
+            })";
+        expectAlways(expected, fmt::format("#define WORDS {}\n#define SHIFT {}\n{}", words, shift, source),
+                     {.global = {items}}, device().buffer(in));
+    }
+}
+
+TEST_F(GpuVariants, ARowSeesWhatItsOwnerStored) {
+    constexpr size_t items = 1 << 18;
+    const auto places = rng().values<cl_uint>(items, 0, 7);
+    const auto expected = tabulate<cl_uint>(8 * items, [&](size_t i) {
+        const size_t mirrored = 7 - i % 8;
+        return mirrored + (mirrored == places[i / 8] ? 100 : 0);
+    });
+    expectAlways(expected, R"(
+        kernel void k(global uint* out, global const uint* places) {
+            global uint* row = out + 8 * get_global_id(0);
+            for (int i = 0; i < 8; ++i)
+                row[i] = i;
+            row[places[get_global_id(0)]] += 100;
+            const uint8 before = vload8(0, row);
+            vstore8(before.s76543210, 0, row);
+        })",
+                 {.global = {items}}, device().buffer(places));
+}
+
+TEST_F(GpuVariants, SmallWindowsThatShrinkAtTheEdges) {
+    constexpr int side = 1001;
+    const auto in = rng().values<cl_uint>(side * side);
+    const auto expected = tabulate<cl_uint>(in.size(), [&](int i) {
+        cl_uint hash = 0;
+        for (int v = std::max(i / side - 1, 0); v < std::min(i / side + 2, side); ++v)
+            for (int u = std::max(i % side - 3, 0); u <= std::min(i % side + 2, side - 1); ++u)
+                hash = hash * 31 + in[v * side + u] + u;
+        return hash;
+    });
+    expectAlways(expected, R"(
+        kernel void k(global uint* out, global const uint* in, int side) {
+            const int x = get_global_id(0), y = get_global_id(1);
+            uint hash = 0;
+            for (int v = max(y - 1, 0); v < min(y + 2, side); ++v)
+                for (int u = max(x - 3, 0); u <= min(x + 2, side - 1); ++u)
+                    hash = hash * 31 + in[v * side + u] + u;
+            out[y * side + x] = hash;
+        })",
+                 {.global = {side, side}}, device().buffer(in), side);
+}
+
+TEST_F(GpuVariants, SmallPrivateArraysAtAnyIndex) {
+    const auto keys = rng().values<cl_uint>(1 << 19);
+    const auto expected = tabulate<cl_uint>(keys.size(), [&](size_t i) {
+        std::array<cl_uint, 6> totals{};
+        std::array<cl_uchar, 6> visits{};
+        for (cl_uint rest = keys[i]; rest != 0; rest /= 6)
+            totals[rest % 6] += rest * ++visits[(rest + 1) % 6];
+        return totals[keys[i] % 5] + visits[3];
+    });
+    expectAlways(expected, R"(
+        kernel void k(global uint* out, global const uint* keys) {
+            struct { uint total; uchar visits; } bins[6] = {0};
+            const uint key = keys[get_global_id(0)];
+            for (uint rest = key; rest != 0; rest /= 6)
+                bins[rest % 6].total += rest * ++bins[(rest + 1) % 6].visits;
+            out[get_global_id(0)] = bins[key % 5].total + bins[3].visits;
+        })",
+                 {.global = {keys.size()}}, device().buffer(keys));
+}
+
 TEST_F(GpuVariants, FilteringSeesEachChangeToAnImage) {
     const Kernel fill = device().kernel(R"(
         kernel void k(write_only image3d_t image, float value) {

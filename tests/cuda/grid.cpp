@@ -66,7 +66,7 @@ TEST(Grid, MergedBlocksAreLegalAndJustCoverAnyLaunch) {
                         .tile = {1U << random() % 4, 1U << random() % 3, 1},
                         .threads = 1U << random() % 10,
                         .width = trial % 2 ? 1U << random() % 9 : 0};
-        const auto [threads, blocks, sharedBytes] = gridFor(plan, launchOf(items, local), hopper);
+        const auto [threads, blocks, sharedBytes, shares] = gridFor(plan, launchOf(items, local), hopper);
         ASSERT_LE(threads[0] * threads[1] * threads[2], plan.threads);
         for (unsigned d = 0; d < 3; ++d) {
             ASSERT_LE(threads[d], maxBlock[d]);

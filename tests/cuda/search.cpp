@@ -8,7 +8,7 @@
 namespace weft::cuda {
 namespace {
 
-constexpr unsigned heats = 5;
+constexpr unsigned heats = 7;
 
 TEST(Search, AHeatStartsFromTheLastWinner) {
     const Traits traits{.merged = true, .tileable = true, .size = 20, .launch = launchOf({4096, 4096, 1}, {16, 16, 1})};
@@ -25,6 +25,8 @@ void expectLaunchable(const Plan& plan, const Traits& traits) {
     EXPECT_LE(threads, plan.threads > 0 ? plan.threads : maxBlockThreads);
     EXPECT_LE(threads * plan.residents, 2048);
     EXPECT_TRUE(traits.tileable || !plan.tiled());
+    EXPECT_TRUE(plan.unroll > 0 || !plan.tiled());
+    EXPECT_TRUE(!(plan.exchangesLoads || plan.exchangesStores) || (plan.merged && !plan.gathersSums && threads <= 256));
     EXPECT_TRUE(traits.packable || !plan.packed());
     // Sharing out tiles counts on this.
     EXPECT_TRUE(!plan.merged || !plan.tiled() || std::has_single_bit(threads));
@@ -39,8 +41,9 @@ TEST(Search, PlansAreLaunchableAndNeverRepeatWhoeverWins) {
         const Traits traits{.merged = coin(),
                             .tileable = coin(),
                             .packable = coin(),
+                            .gatherableSums = coin(),
                             .loops = coin(),
-                            .size = 50,
+                            .size = coin() ? 50U : 1000U,
                             .launch = launchOf({local[0] << random() % 14, rows, 1}, local)};
         std::uint64_t wins = 0;
         for (unsigned heat = 0; heat < heats; ++heat)

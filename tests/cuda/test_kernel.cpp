@@ -67,7 +67,7 @@ std::vector<Ptx> TestKernel::candidates() const {
 }
 
 Ptx TestKernel::first(const std::function<bool(const Plan&)>& wanted) const {
-    for (unsigned number = 1; number <= 1 + rivalsPerHeat; ++number)
+    for (unsigned number = 1; number <= 1 + 4 * rivalsPerHeat; ++number)
         if (auto next = candidate(number); next && wanted(next->plan))
             return std::move(*next);
     throw std::runtime_error("no candidate has such a plan");

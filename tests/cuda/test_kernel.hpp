@@ -25,7 +25,7 @@ public:
     [[nodiscard]] Ptx tuned() const { return candidate(1).value(); }
     /// The tuned variant and the rivals of its first heat.
     [[nodiscard]] std::vector<Ptx> candidates() const;
-    /// The first of those whose plan is wanted.
+    /// The first candidate whose plan is wanted, while no rival wins.
     [[nodiscard]] Ptx first(const std::function<bool(const Plan&)>& wanted) const;
 
 private:

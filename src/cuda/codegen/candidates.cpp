@@ -33,6 +33,7 @@ Traits traitsOf(Function& body, const Variant& variant, const Gpu& gpu) {
             .gatherableSums = merged && markGatherableSums(body, variant),
             .loops = !backEdges.empty(),
             .shorts = any_of(instructions(body), computesShorts),
+            .selectable = hasSelectableArrays(body),
             .size = body.getInstructionCount(),
             .launch = variant.typical};
 }
@@ -53,14 +54,18 @@ std::optional<Plan> choosePlan(Function& body, const Variant& variant, const Gpu
         return quick;
     }
     const Traits traits = traitsOf(body, variant, gpu);
-    if (!forced)
-        return searchPlan(traits, gpu, variant.candidate, variant.wins);
-    if (variant.candidate > 1)
-        return std::nullopt;
-    // Lanes are adjacent work-items, and copies are spread.
-    const cuda::Triple tile = {std::min(bit_floor(forced->lanes * forced->copies), 16U),
-                               std::min(bit_floor(forced->rows), 8U), 1};
-    return forcedPlan(traits, tile, forced->copies > 1);
+    std::optional<Plan> plan;
+    if (!forced) {
+        plan = searchPlan(traits, gpu, variant.candidate, variant.wins);
+    } else if (variant.candidate <= 1) {
+        // Lanes are adjacent work-items, and copies are spread.
+        const cuda::Triple tile = {std::min(bit_floor(forced->lanes * forced->copies), 16U),
+                                   std::min(bit_floor(forced->rows), 8U), 1};
+        plan = forcedPlan(traits, tile, forced->copies > 1);
+    }
+    if (plan)
+        plan->reversible = isWorthReversing(traits, gpu);
+    return plan;
 }
 
 } // namespace weft::cuda

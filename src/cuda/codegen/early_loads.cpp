@@ -1,12 +1,9 @@
 // The assembler overlaps only loads that neither a branch nor a store separates, since it cannot tell buffers apart.
-#include "compiler/optimize/loop_analyses.hpp"
-#include "compiler/optimize/primitives.hpp"
+#include "cuda/codegen/accesses.hpp"
 #include "cuda/codegen/steps.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/Analysis/PostDominators.h>
-#include <llvm/Analysis/ScopedNoAliasAA.h>
 #include <llvm/Analysis/ValueTracking.h>
 
 namespace weft::cuda {
@@ -18,19 +15,13 @@ constexpr unsigned deepestAddress = 12;
 constexpr unsigned mostObstacles = 256;
 
 LoadInst* asMovableLoad(Instruction& instruction) {
-    auto* load = dyn_cast<LoadInst>(&instruction);
-    return load && load->isSimple() && load->getPointerAddressSpace() == compiler::GlobalSpace ? load : nullptr;
+    return Accesses::isPlain(instruction) ? dyn_cast<LoadInst>(&instruction) : nullptr;
 }
 
 class Hoister {
 public:
     Hoister(Function& entry, unsigned registers)
-        : analyses_(entry), postDominators_(entry), registers_(registers),
-          basic_(entry.getDataLayout(), entry, analyses_.library, analyses_.assumptions, &analyses_.dominators),
-          aliases_(analyses_.library) {
-        aliases_.addAAResult(scoped_);
-        aliases_.addAAResult(basic_);
-    }
+        : accesses_(entry), analyses_(accesses_.analyses), postDominators_(entry), registers_(registers) {}
 
     /// Loads of read-only memory go to the earliest block that runs exactly as often as theirs.
     void acrossBranches(BasicBlock& block) {
@@ -43,7 +34,7 @@ public:
             peers.push_back(node->getBlock());
 
         for (Instruction& instruction : make_early_inc_range(block))
-            if (LoadInst* load = asMovableLoad(instruction); load && load->hasMetadata(LLVMContext::MD_invariant_load))
+            if (LoadInst* load = asMovableLoad(instruction); load && Accesses::isReadOnly(*load))
                 for (BasicBlock* peer : reverse(peers))
                     if (move(*load, *peer->getTerminator()))
                         break;
@@ -58,10 +49,7 @@ public:
             LoadInst* load = asMovableLoad(instruction);
             if (!load || obstacles.empty())
                 continue;
-            const auto blocks = [&](Instruction* other) {
-                return !load->hasMetadata(LLVMContext::MD_invariant_load) &&
-                       (!isa<StoreInst>(other) || mayOverlap(*load, *cast<StoreInst>(other)));
-            };
+            const auto blocks = [&](Instruction* other) { return accesses_.conflict(*load, *other); };
             if (obstacles.size() > mostObstacles || taken_[obstacles.front()] >= registers_)
                 obstacles.clear();
             else if (none_of(obstacles, blocks))
@@ -70,17 +58,6 @@ public:
     }
 
 private:
-    bool mayOverlap(LoadInst& load, StoreInst& store) {
-        ScalarEvolution& evolution = analyses_.evolution;
-        const auto bytes = [&](Type* type) -> std::int64_t { return load.getDataLayout().getTypeStoreSize(type); };
-        const auto ahead = load.getPointerOperandType() != store.getPointerOperandType()
-                               ? std::nullopt
-                               : evolution.computeConstantDifference(evolution.getSCEV(load.getPointerOperand()),
-                                                                     evolution.getSCEV(store.getPointerOperand()));
-        return ahead ? ahead->slt(bytes(store.getValueOperand()->getType())) && ahead->sgt(-bytes(load.getType()))
-                     : isModSet(aliases_.getModRefInfo(&store, MemoryLocation::get(&load)));
-    }
-
     /// Moves a load and the arithmetic of its address to before `place`, if it can and registers allow.
     bool move(LoadInst& load, Instruction& place) {
         SmallSetVector<Instruction*, 8> moved;
@@ -105,12 +82,10 @@ private:
         return true;
     }
 
-    compiler::LoopAnalyses analyses_;
+    Accesses accesses_;
+    compiler::LoopAnalyses& analyses_;
     PostDominatorTree postDominators_;
     unsigned registers_;
-    BasicAAResult basic_;
-    ScopedNoAliasAAResult scoped_;
-    AAResults aliases_;
     /// The registers that the loads moved to each place hold.
     DenseMap<const Instruction*, unsigned> taken_;
 };

@@ -38,8 +38,8 @@ Function& declareEntry(Module& module, const Variant& variant, const Plan& plan,
     const std::size_t blockBytes = variant.kernel.info.blockBytes;
     const std::size_t bytes = textures == 0 ? blockBytes : texturesAfter(blockBytes) + textures * sizeof(WeftU64);
     SmallVector<Type*> contents = {ArrayType::get(Type::getInt8Ty(context), bytes)};
-    if (plan.merged)
-        contents.push_back(ArrayType::get(Type::getInt64Ty(context), 3));
+    if (plan.merged || plan.reversible)
+        contents.push_back(ArrayType::get(Type::getInt8Ty(context), sizeof(Placement)));
     const SmallVector<Type*> pointers(contents.size(), PointerType::getUnqual(context));
     Function& entry = *Function::Create(FunctionType::get(Type::getVoidTy(context), pointers, false),
                                         GlobalValue::ExternalLinkage, entryName(variant.kernel.info), module);
@@ -94,7 +94,9 @@ public:
             block[d] = widen(builder_.blockId(d, items));
             const bool oneGrid = items <= maxGrid[d] || (d == 0 && facts_.narrowIds);
             if (plan_.merged && !oneGrid)
-                block[d] = add(block[d], loadLaunchField(builder_, entry_.getArg(1), idType_, d * sizeof(WeftU64)));
+                block[d] = add(block[d], placement(offsetof(Placement, first), d));
+            if (plan_.rounds == 1 || d != plan_.axis)
+                block[d] = mirrored(block[d], d, id(1));
         }
         if (plan_.packed())
             runPacked(block);
@@ -141,6 +143,18 @@ private:
         if (const auto known = facts_.items(d))
             return id(*known);
         return loadLaunchField(builder_, launch_, idType_, offsetof(WeftLaunch, items) + d * sizeof(WeftU64));
+    }
+
+    Value* placement(std::size_t field, unsigned d) {
+        return loadLaunchField(builder_, entry_.getArg(1), idType_, field + d * sizeof(WeftU64));
+    }
+
+    /// The place of a block, counted in `unit`s to a block, as seen from the end at which the launch begins.
+    Value* mirrored(Value* place, unsigned d, Value* unit) {
+        if (!plan_.reversible || isFlat(d))
+            return place;
+        Value* offset = builder_.CreateNSWSub(place, multiply(placement(offsetof(Placement, mirror), d), unit));
+        return builder_.CreateBinaryIntrinsic(Intrinsic::abs, offset, builder_.getTrue());
     }
 
     /// The body's arguments for the first work-item of a thread's tile.
@@ -238,7 +252,7 @@ private:
         builder_.repeat(multiply(block[d], size), threads, stride, [&](Value* first) {
             Ids shifted = thread;
             block[d] = id(0);
-            shifted[d] = add(first, widen(thread[d]));
+            shifted[d] = add(mirrored(first, d, size), widen(thread[d]));
             runMerged(shifted, block);
         });
     }
@@ -281,25 +295,12 @@ private:
                 Arguments item = first;
                 for (unsigned d = 0; d < 3; ++d)
                     if (!isFlat(d))
-                        item[IdX + d] = fromLane(first[IdX + d], owner);
+                        item[IdX + d] = builder_.fromLane(first[IdX + d], owner);
                 item = itemOfTile(item, widen(builder_.CreateURem(number, each)));
                 builder_.when(builder_.CreateLogicalAnd(builder_.CreateICmpULT(number, total), withinLaunch(item)),
                               [&] { calls_.push_back(builder_.CreateCall(&body_, item)); });
             });
         });
-    }
-
-    /// An id that another thread of the warp holds.
-    Value* fromLane(Value* own, Value* lane) {
-        Value* result = id(0);
-        for (unsigned shift = 0; shift < idType_->getIntegerBitWidth(); shift += 32) {
-            Value* word = builder_.CreateTrunc(builder_.CreateLShr(own, shift), builder_.getInt32Ty());
-            word =
-                builder_.CreateIntrinsic(Intrinsic::nvvm_shfl_sync_idx_i32, {builder_.getInt32(UINT32_MAX), word, lane,
-                                                                             builder_.getInt32(warpThreads - 1)});
-            result = builder_.CreateOr(builder_.CreateShl(widen(word), shift), result);
-        }
-        return result;
     }
 
     Function& body_;

@@ -1,7 +1,8 @@
 // A load of memory that the kernel does not write may read more than it needs, and so serve its neighbours too.
-#include "compiler/optimize/loop_analyses.hpp"
-#include "compiler/optimize/primitives.hpp"
+#include "cuda/codegen/accesses.hpp"
 #include "cuda/codegen/steps.hpp"
+
+#include <llvm/IR/IRBuilder.h>
 
 namespace weft::cuda {
 using namespace llvm;
@@ -9,38 +10,20 @@ namespace {
 
 constexpr std::int64_t wordBytes = 4;
 constexpr std::int64_t widestBytes = 16;
-/// Bounds the time that a load takes to find its neighbours.
-constexpr std::size_t openFamilies = 64;
-
-LoadInst* asReadOnlyLoad(Instruction& instruction) {
-    auto* load = dyn_cast<LoadInst>(&instruction);
-    return load && load->isSimple() && load->hasMetadata(LLVMContext::MD_invariant_load) &&
-                   load->getPointerAddressSpace() == compiler::GlobalSpace
-               ? load
-               : nullptr;
-}
-
-/// A load at a constant distance from the first of its family.
-struct Member {
-    LoadInst* load;
-    std::int64_t offset;
-    std::int64_t bytes;
-};
 
 class Joiner {
 public:
-    /// The members are in the order of their block.
-    explicit Joiner(SmallVector<Member> members)
-        : builder_(members.front().load), model_(*members.front().load),
-          base_(members.front().load->getPointerOperand()), members_(std::move(members)) {
-        sort(members_, [](const Member& a, const Member& b) { return a.offset < b.offset; });
-    }
+    explicit Joiner(const Family& family)
+        : builder_(family.first), model_(*family.first), base_(getLoadStorePointerOperand(family.first)),
+          members_(family.members) {}
 
     void run() {
         // What one member's alignment tells, it tells of all.
-        const Member& surest = *max_element(
-            members_, [](const Member& a, const Member& b) { return a.load->getAlign() < b.load->getAlign(); });
-        const std::int64_t alignment = std::min<std::int64_t>(surest.load->getAlign().value(), widestBytes);
+        const Member& surest = *max_element(members_, [](const Member& a, const Member& b) {
+            return getLoadStoreAlignment(a.access) < getLoadStoreAlignment(b.access);
+        });
+        const std::int64_t alignment =
+            std::min<std::int64_t>(getLoadStoreAlignment(surest.access).value(), widestBytes);
         const std::int64_t origin = surest.offset;
         for (ArrayRef<Member> rest = members_; !rest.empty();) {
             const std::int64_t start = rest.front().offset - ((rest.front().offset - origin) & (alignment - 1));
@@ -56,8 +39,8 @@ public:
             rest = rest.drop_front(count);
         }
         for (const Member& member : members_)
-            if (member.load->use_empty())
-                member.load->eraseFromParent();
+            if (member.access->use_empty())
+                member.access->eraseFromParent();
     }
 
 private:
@@ -72,7 +55,7 @@ private:
     /// The members lie in one aligned piece from `start`, so reading all of it stays within their page.
     void joinAligned(ArrayRef<Member> members, std::int64_t start) {
         const std::int64_t first = members.front().offset - start;
-        const std::int64_t last = members.back().offset + members.back().bytes - 1 - start;
+        const std::int64_t last = members.back().end() - 1 - start;
         const auto bytes = std::max<std::int64_t>(bit_ceil<std::uint64_t>((first ^ last) + 1), wordBytes);
         start += first & -bytes;
         if (members.size() < 2 || !fitWords(members, start))
@@ -90,7 +73,7 @@ private:
     /// Reads each aligned word that holds one of the members' bytes, and shifts them into place.
     void joinUnaligned(ArrayRef<Member> members) {
         const std::int64_t start = members.front().offset;
-        const std::int64_t bytes = members.back().offset + members.back().bytes - start;
+        const std::int64_t bytes = members.back().end() - start;
         const std::size_t count = divideCeil(bytes, wordBytes);
         if (members.size() < count + 3 || !fitWords(members, start))
             return;
@@ -124,39 +107,20 @@ private:
     }
 
     IRBuilder<> builder_;
-    const LoadInst& model_;
+    const Instruction& model_;
     Value* base_;
-    SmallVector<Member> members_;
+    ArrayRef<Member> members_;
 };
 
 } // namespace
 
 void joinLoads(Function& entry) {
-    compiler::LoopAnalyses analyses(entry);
-    std::vector<SmallVector<Member>> families;
-    for (BasicBlock& block : entry) {
-        const std::size_t ownFamilies = families.size();
-        for (Instruction& instruction : block) {
-            LoadInst* load = asReadOnlyLoad(instruction);
-            if (!load || !is_contained<unsigned>({8, 16, 32}, load->getType()->getPrimitiveSizeInBits()))
-                continue;
-            const auto bytes = static_cast<std::int64_t>(entry.getDataLayout().getTypeStoreSize(load->getType()));
-            const auto joins = [&](SmallVector<Member>& family) {
-                const auto distance = analyses.evolution.computeConstantDifference(
-                    analyses.evolution.getSCEV(load->getPointerOperand()),
-                    analyses.evolution.getSCEV(family.front().load->getPointerOperand()));
-                if (distance)
-                    family.push_back({load, distance->getSExtValue(), bytes});
-                return distance.has_value();
-            };
-            const auto recent = MutableArrayRef(families).drop_front(ownFamilies).take_back(openFamilies);
-            if (none_of(reverse(recent), joins))
-                families.push_back({{load, 0, bytes}});
-        }
-    }
-    for (SmallVector<Member>& family : families)
-        if (family.size() > 1)
-            Joiner(std::move(family)).run();
+    const auto isNarrowAndReadOnly = [](const Instruction& access) {
+        return Accesses::isReadOnly(access) &&
+               is_contained<unsigned>({8, 16, 32}, access.getType()->getPrimitiveSizeInBits());
+    };
+    for (const Family& family : Accesses(entry).families(isNarrowAndReadOnly))
+        Joiner(family).run();
 }
 
 } // namespace weft::cuda

@@ -1,5 +1,6 @@
 #include "cuda/codegen/steps.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/MC/MCSubtargetInfo.h>
@@ -41,6 +42,13 @@ std::string targetName(unsigned capability) {
     return fmt::format("sm_{}", capability);
 }
 
+/// LLVM has no way to say this of a load, short of inline assembly, which it would not join with its neighbours.
+std::string withCaching(StringRef ptx, Caching caching) {
+    SmallVector<StringRef, 0> parts;
+    ptx.split(parts, "ld.global.nc.");
+    return join(parts, caching == Caching::Ahead ? "ld.global.nc.L2::256B." : "ld.global.cs.nc.");
+}
+
 } // namespace
 
 std::unique_ptr<TargetMachine> createMachine(const Gpu& gpu) {
@@ -52,7 +60,7 @@ std::unique_ptr<TargetMachine> createMachine(const Gpu& gpu) {
         options, std::nullopt, std::nullopt, CodeGenOptLevel::Default));
 }
 
-std::string emitPtx(Module& module, TargetMachine& machine) {
+std::string emitPtx(Module& module, TargetMachine& machine, Caching caching) {
     TargetLibraryInfoImpl library(machine.getTargetTriple());
     library.disableAllFunctions();
 
@@ -62,7 +70,7 @@ std::string emitPtx(Module& module, TargetMachine& machine) {
     passes.add(new TargetLibraryInfoWrapperPass(library));
     machine.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile);
     passes.run(module);
-    return std::string(text);
+    return caching == Caching::Usual ? std::string(text) : withCaching(text, caching);
 }
 
 } // namespace weft::cuda

@@ -61,13 +61,14 @@ Grid mergedGrid(const Plan& plan, const WeftLaunch& launch, const Gpu& gpu) {
     // A small launch is spread over all the multiprocessors.
     while (volume(divideEach(threads, block)) < 2 * gpu.multiprocessors && shrink(block, warpThreads)) {
     }
-    Counts blocks = divideEach(threads, block);
+    const Counts shares = divideEach(threads, block);
+    Counts blocks = shares;
     if (plan.rounds > 1) {
         const std::uint64_t rounds =
             std::clamp<std::uint64_t>(volume(blocks) / (4 * gpu.multiprocessors), 1, plan.rounds);
         blocks[plan.axis] = std::min(divideUp(blocks[plan.axis], rounds), maxGrid[plan.axis]);
     }
-    return {.threads = block, .blocks = blocks};
+    return {.threads = block, .blocks = blocks, .shares = shares};
 }
 
 } // namespace
@@ -89,6 +90,7 @@ Grid gridFor(const Plan& plan, const WeftLaunch& launch, const Gpu& gpu) {
     }
     if (grid.sharedBytes > 0)
         grid.sharedBytes += gpu.localPadding();
+    grid.shares = grid.blocks;
     return grid;
 }
 

@@ -17,6 +17,7 @@ struct Gpu {
     /// Whether a kernel may take 32 KiB of parameters rather than 4.
     [[nodiscard]] bool hasLargeParameters() const { return capability >= 70 && driverVersion >= 12010; }
     [[nodiscard]] bool sumsBytes() const { return capability >= 61; }
+    [[nodiscard]] bool fetchesAhead() const { return capability >= 80; }
     /// Whether the threads of a warp may meet at a barrier from different places in the code.
     [[nodiscard]] bool schedulesThreads() const { return capability >= 70; }
     /// Shared memory that is left unused, so that no local pointer is null. From sm_90 on, CUDA leaves some itself.
@@ -36,6 +37,15 @@ inline constexpr unsigned mergedBlockThreads = 256;
 
 /// Each group's local memory starts at a multiple of this.
 inline constexpr unsigned localAlignment = 128;
+
+/// What loads of read-only memory tell the caches.
+enum class Caching : std::uint8_t {
+    Usual,
+    /// A miss fetches the 256 bytes around it.
+    Ahead,
+    /// What they fetch is evicted first, which leaves the room to memory that is written.
+    Streaming,
+};
 
 struct Plan {
     /// Whether blocks are made of work-items without regard to their groups.
@@ -69,6 +79,15 @@ struct Plan {
     bool gathersSums = false;
     /// Whether 16-bit arithmetic is done two at a time.
     bool pairs = false;
+    /// Whether small private arrays lie in registers, however they are indexed.
+    bool selects = false;
+    /// Whether the rows that merged threads load, or store, pass through shared memory.
+    bool exchangesLoads = false;
+    bool exchangesStores = false;
+    Caching caching = Caching::Usual;
+    /// Whether its blocks can run from the last to the first. A stream's launches take turns at that, so that each
+    /// begins with the memory that the one before left in the cache.
+    bool reversible = false;
 
     [[nodiscard]] unsigned tileItems() const { return tile[0] * tile[1] * tile[2]; }
     [[nodiscard]] bool tiled() const { return tileItems() > 1; }
@@ -78,10 +97,19 @@ struct Plan {
     bool operator==(const Plan&) const = default;
 };
 
+/// The second parameter of a kernel that is merged or reversible. Along each dimension, a block whose place in the
+/// grid is i does the work of block |first + i - mirror|.
+struct Placement {
+    std::array<std::uint64_t, 3> first{};
+    std::array<std::uint64_t, 3> mirror{};
+};
+
 struct Grid {
     Triple threads;
     std::array<std::uint64_t, 3> blocks;
     unsigned sharedBytes = 0;
+    /// The blocks' work that there is, which is more than `blocks` if there are rounds.
+    std::array<std::uint64_t, 3> shares{};
 };
 
 /// The grid that runs a launch. That of a merged plan may reach past the launch, and past maxGrid.

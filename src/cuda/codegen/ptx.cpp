@@ -64,17 +64,32 @@ void optimize(Function& entry, const Variant& variant, const Plan& plan, const G
         joinLoads(entry);
         if (gpu.sumsBytes())
             packByteSums(entry);
-        runPasses(entry, plan.pairs ? "slp-vectorizer,early-cse" : "adce", &machine);
+        addWordsBeforeProducts(entry);
+        runPasses(entry, plan.pairs ? "adce,slp-vectorizer,early-cse" : "adce", &machine);
+    }
+    if (plan.exchangesLoads || plan.exchangesStores) {
+        exchangeRows(entry, plan);
+        runPasses(entry, "early-cse", &machine);
     }
     hideConstants(entry);
 }
 
 std::string describe(const Plan& plan) {
-    return fmt::format("{}, a tile of {}{}, {} threads, width {}, {} rounds, unrolled by {}, {} residents{}{}{}",
-                       plan.merged ? "merged" : "in groups", fmt::join(plan.tile, "x"), plan.spread ? " spread" : "",
-                       plan.threads, plan.width, plan.rounds, plan.unroll, plan.residents,
-                       plan.earlyLoads ? ", early loads" : "", plan.gathersSums ? ", gathered sums" : "",
-                       plan.pairs ? ", pairs" : "");
+    std::string text =
+        fmt::format("{}, a tile of {}{}, {} threads, width {}, {} rounds, unrolled by {}, {} residents",
+                    plan.merged ? "merged" : "in groups", fmt::join(plan.tile, "x"), plan.spread ? " spread" : "",
+                    plan.threads, plan.width, plan.rounds, plan.unroll, plan.residents);
+    for (const auto& [isOn, name] : {std::pair{plan.earlyLoads, ", early loads"},
+                                     {plan.gathersSums, ", gathered sums"},
+                                     {plan.pairs, ", pairs"},
+                                     {plan.selects, ", selected elements"},
+                                     {plan.exchangesLoads, ", exchanged loads"},
+                                     {plan.exchangesStores, ", exchanged stores"},
+                                     {plan.caching == Caching::Ahead, ", fetching ahead"},
+                                     {plan.caching == Caching::Streaming, ", streaming"},
+                                     {plan.reversible, ", reversible"}})
+        text += isOn ? name : "";
+    return text;
 }
 
 } // namespace
@@ -102,6 +117,10 @@ std::optional<Ptx> generatePtx(const Variant& variant, const Gpu& gpu) {
         body = bodyOf({.kernel = variant.kernel, .facts = variant.facts, .typical = variant.typical});
     log("builds", "{}: candidate {}: {}", kernel, variant.candidate, describe(plan));
     explain(*body.function, variant, plan);
+    if (plan.selects) {
+        selectElements(*body.function);
+        runPasses(*body.function, "adce,sroa<modify-cfg>,early-cse,combine,simplifycfg");
+    }
     if (plan.gathersSums)
         markGatherableSums(*body.function, variant);
     Function& entry = buildEntry(*body.function, variant, plan, gpu, textures.size());
@@ -117,7 +136,7 @@ std::optional<Ptx> generatePtx(const Variant& variant, const Gpu& gpu) {
     Ptx ptx{.plan = plan,
             .textures = std::move(textures),
             .entry = entry.getName().str(),
-            .text = emitPtx(*body.module, *machine)};
+            .text = emitPtx(*body.module, *machine, plan.caching)};
     dump(ptx.text, kernel, "ptx");
     return ptx;
 }

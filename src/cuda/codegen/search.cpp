@@ -17,15 +17,27 @@ constexpr unsigned leastThreads = 128;
 constexpr unsigned residentThreads = 2048;
 constexpr unsigned mostResidents = 32;
 constexpr unsigned widestBlock = 512;
-constexpr unsigned heatLimit = 5;
+/// More threads' rows would not fit the shared memory that every GPU has.
+constexpr unsigned widestExchange = 256;
 
 using Move = std::function<void(Plan&)>;
+
+/// For too few threads to hide latency: each has many loads in flight, and narrow warps use more of the GPU.
+Plan deepPlan(std::uint32_t threads) {
+    return {.merged = true, .threads = threads, .unroll = 128, .residents = 1, .earlyLoads = true};
+}
 
 class Search {
 public:
     Search(const Traits& traits, const Gpu& gpu)
-        : traits_(traits), launch_(traits.launch), gpu_(gpu), tried_{plainPlan(traits)} {
+        : traits_(traits), launch_(traits.launch), gpu_(gpu), tried_{firstPlan()} {
         listMoves();
+    }
+
+    /// The plan before any heat. A launch of few work-items may take long, and so may its heats.
+    [[nodiscard]] Plan firstPlan() const {
+        const bool starved = traits_.merged && traits_.loops && traits_.size <= largeBody && isSparse(items());
+        return starved ? deepPlan(warpThreads / 2) : plainPlan(traits_);
     }
 
     /// The rivals of the next heat.
@@ -60,20 +72,25 @@ private:
                                                   : launch_.local_size[d] % plan.tile[d] != 0))
                 return false;
         }
-        return !plan.tiled() ||
-               (traits_.tileable && std::ranges::count(plan.tile, 1) > 0 && plan.tileItems() <= largestTile &&
-                traits_.size * plan.tileItems() <= sizeBudget && !isSparse(items() / plan.tileItems()));
+        // Without unrolling, private arrays may stay in memory, which the traits do not tell and tiles do not allow.
+        return !plan.tiled() || (traits_.tileable && plan.unroll > 0 && std::ranges::count(plan.tile, 1) > 0 &&
+                                 plan.tileItems() <= largestTile && traits_.size * plan.tileItems() <= sizeBudget &&
+                                 !isSparse(items() / plan.tileItems()));
     }
 
     /// Adds a plan to the heat, with the settings that mean nothing to it put back, unless it has been tried.
     void offer(Plan plan) {
         plan.spread = plan.spread && plan.tile[0] > 1;
+        if (plan.gathersSums)
+            plan.exchangesLoads = plan.exchangesStores = false;
         if (tried_.size() == end_ || !fits(plan))
             return;
         const unsigned groupThreads = groupItems() / plan.tileItems();
         plan.threads = std::min(plan.threads, widestBlock);
         if (plan.merged) {
-            plan.threads = std::max(plan.threads, 1U);
+            plan.threads = plan.exchangesLoads || plan.exchangesStores
+                               ? std::clamp(plan.threads, warpThreads, widestExchange)
+                               : std::max(plan.threads, 1U);
             if ((plan.tiled() && plan.width == 0) || (plan.spread && plan.width < warpThreads) || !hasRows())
                 plan.width = plan.tiled() ? warpThreads : 0;
         } else if (!traits_.packable || plan.threads < 2 * groupThreads) {
@@ -102,6 +119,9 @@ private:
     /// Plans far apart from each other, in the order of how much they gained on the benchmarks.
     void offerSeeds() {
         const Plan plain = plainPlan(traits_);
+        offer(plain);
+        if (traits_.selectable)
+            offer({.merged = plain.merged, .threads = plain.threads, .selects = true});
         if (traits_.gatherableSums)
             for (const std::uint32_t width : {8, 1})
                 offer({.merged = true,
@@ -113,10 +133,9 @@ private:
             offer({.merged = plain.merged, .threads = plain.threads, .unroll = 0});
         if (!traits_.merged)
             return offerGroupSeeds();
-        // Too few threads to hide latency: each needs many loads in flight, and narrow warps use more of the GPU.
         if (traits_.loops && isSparse(items() / 4))
             for (const std::uint32_t threads : {32, 16, 4})
-                offer({.merged = true, .threads = threads, .unroll = 128, .residents = 1, .earlyLoads = true});
+                offer(deepPlan(threads));
         if (traits_.shorts)
             offer({.merged = true, .tile = {2, hasRows() ? 8U : 1U, 1}, .threads = 128, .pairs = true});
         offerTile({4, 1, 4}, 128);
@@ -152,6 +171,8 @@ private:
                 moves_.push_back(std::move(move));
         };
         const bool shapes = traits_.merged && hasRows();
+        add(traits_.merged, [](Plan& plan) { plan.exchangesStores = !plan.exchangesStores; });
+        add(traits_.merged, [](Plan& plan) { plan.exchangesLoads = plan.exchangesStores = !plan.exchangesLoads; });
         add(traits_.loops, [](Plan& plan) { plan.unroll = plan.unroll < 32 ? 32 : 128; });
         add(traits_.loops, [](Plan& plan) { plan.unroll = plan.unroll > 8 ? 8 : 1; });
         add(traits_.shorts, [](Plan& plan) { plan.pairs = !plan.pairs; });
@@ -165,6 +186,16 @@ private:
             add(true, [d](Plan& plan) { plan.tile[d] *= 2; });
         add(true, [](Plan& plan) { plan.residents = plan.residents > 1 ? 0 : mostResidents; });
         add(traits_.loops, [](Plan& plan) { plan.unroll = 128; });
+        const bool hints = traits_.merged || traits_.packable;
+        add(hints && gpu_.fetchesAhead(), [](Plan& plan) { plan.caching = Caching::Ahead; });
+        add(hints, [](Plan& plan) { plan.caching = Caching::Streaming; });
+        // Few threads at a time, so that the rows which they walk stay in the cache.
+        add(traits_.merged && traits_.loops, [](Plan& plan) {
+            plan.threads = 2 * warpThreads;
+            plan.rounds = UINT16_MAX;
+        });
+        add(true, [](Plan& plan) { plan.residents = 1; });
+        add(traits_.loops, [](Plan& plan) { plan.unroll = 4; });
         for (unsigned d = 0; d < 3; ++d)
             add(true, [d](Plan& plan) { plan.tile[d] /= 2; });
         add(true, [](Plan& plan) { plan.spread = !plan.spread; });
@@ -194,14 +225,20 @@ Plan forcedPlan(const Traits& traits, Triple tile, bool spread) {
     plan.tile = tile;
     plan.spread = spread && tile[0] > 1;
     plan.width = plan.merged && plan.tiled() ? warpThreads : 0;
+    plan.earlyLoads = plan.selects = true;
+    plan.exchangesLoads = plan.exchangesStores = plan.merged;
     return plan;
 }
 
+bool isWorthReversing(const Traits& traits, const Gpu& gpu) {
+    const auto& items = traits.launch.items;
+    return (traits.merged || traits.packable) &&
+           items[0] * items[1] * items[2] > std::uint64_t{residentThreads} * gpu.multiprocessors;
+}
+
 std::optional<Plan> searchPlan(const Traits& traits, const Gpu& gpu, unsigned candidate, std::uint64_t wins) {
-    if (candidate >= 2 + heatLimit * rivalsPerHeat)
-        return std::nullopt;
     Search search(traits, gpu);
-    Plan best = plainPlan(traits);
+    Plan best = search.firstPlan();
     for (unsigned first = 2; first <= candidate; first += rivalsPerHeat) {
         const std::vector<Plan> rivals = search.heat(best);
         if (const unsigned place = candidate - first; place < rivalsPerHeat)

@@ -19,6 +19,10 @@ bool mayMerge(const compiler::Variant& variant);
 /// Turns each loop that adds to a float by compare-and-swap into the GPU's atomic sum.
 void replaceSwapLoops(llvm::Function& body);
 
+/// Turns each access to a small private array at an index that varies into a choice among all its elements.
+void selectElements(llvm::Function& body);
+bool hasSelectableArrays(llvm::Function& body);
+
 /// Has each filtered read find its texture's handle after the launch block, and lists those textures.
 std::vector<TextureUse> bindTextures(llvm::Function& body, const compiler::KernelInfo& kernel);
 
@@ -68,6 +72,12 @@ void hoistLoads(llvm::Function& entry, unsigned registers);
 /// Replaces neighbouring loads of read-only memory with loads of the aligned words that hold them.
 void joinLoads(llvm::Function& entry);
 
+/// Has each whole warp move the rows that its threads load or store through shared memory, as the plan asks.
+void exchangeRows(llvm::Function& entry, const Plan& plan);
+
+/// Where two words are added to a 64-bit product, as in long multiplication, adds them to each other first.
+void addWordsBeforeProducts(llvm::Function& entry);
+
 /// Sums the products, or the distances, of two words' bytes in one instruction.
 void packByteSums(llvm::Function& entry);
 
@@ -82,6 +92,7 @@ void raiseAlignments(llvm::Function& entry, const compiler::Variant& variant);
 /// LLVM's NVPTX back end, for the newest target and PTX version that it shares with the card and the driver.
 std::unique_ptr<llvm::TargetMachine> createMachine(const Gpu& gpu);
 
-std::string emitPtx(llvm::Module& module, llvm::TargetMachine& machine);
+/// Any caching but the usual is only for a module without inline PTX.
+std::string emitPtx(llvm::Module& module, llvm::TargetMachine& machine, Caching caching);
 
 } // namespace weft::cuda

@@ -52,6 +52,16 @@ Value* ThreadBuilder::blockVolume() {
     return volume;
 }
 
+Value* ThreadBuilder::fromLane(Value* own, Value* lane) {
+    Value* result = Constant::getNullValue(own->getType());
+    for (unsigned shift = 0; shift < own->getType()->getIntegerBitWidth(); shift += 32) {
+        Value* word = CreateTrunc(CreateLShr(own, shift), getInt32Ty());
+        word = CreateIntrinsic(nvvm_shfl_sync_idx_i32, {getInt32(UINT32_MAX), word, lane, getInt32(warpThreads - 1)});
+        result = CreateOr(CreateShl(CreateZExt(word, own->getType()), shift), result);
+    }
+    return result;
+}
+
 void ThreadBuilder::when(Value* condition, function_ref<void()> then) {
     const auto [taken, after] = std::array{newBlock(), newBlock()};
     CreateCondBr(condition, taken, after);

@@ -6,7 +6,7 @@
 
 namespace weft::cuda {
 
-/// Builds the code around a kernel's body. It always inserts at the end of a block that has no terminator yet.
+/// Builds the code around a kernel's body. when() and repeat() insert only at the end of an unterminated block.
 class ThreadBuilder : public llvm::IRBuilder<> {
 public:
     explicit ThreadBuilder(llvm::BasicBlock* block) : IRBuilder(block) {}
@@ -18,6 +18,8 @@ public:
     llvm::Value* gridSize(unsigned d);
     llvm::Value* linearThreadId();
     llvm::Value* blockVolume();
+    /// The integer of 32 or 64 bits that another thread of the warp holds. All its threads must ask together.
+    llvm::Value* fromLane(llvm::Value* own, llvm::Value* lane);
 
     void when(llvm::Value* condition, llvm::function_ref<void()> then);
     /// `for (i = first; i < end; i += step) body(i)`, never to be unrolled.

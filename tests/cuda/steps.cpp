@@ -1,0 +1,88 @@
+// The steps that change how one thread's code uses memory and registers.
+#include "test_kernel.hpp"
+
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+namespace weft::cuda {
+namespace {
+
+Ptx exchanged(const TestKernel& kernel) {
+    return kernel.first([](const Plan& plan) { return plan.exchangesLoads && plan.exchangesStores; });
+}
+
+TEST(Steps, StructsPassThroughSharedMemory) {
+    const Ptx ptx = exchanged(TestKernel(R"(
+        typedef struct { float4 a, b, c; } Three;
+        kernel void k(global Three* out, global const Three* in) {
+            const Three old = in[get_global_id(0)];
+            out[get_global_id(0)] = (Three){old.b + 1, old.c + 1, old.a + 1};
+        })"));
+    EXPECT_EQ(occurrences(ptx, "ld.shared"), 6);
+    EXPECT_EQ(occurrences(ptx, "st.shared"), 6);
+}
+
+TEST(Steps, StoresWithAGapOrAnObstacleAreNotExchanged) {
+    for (const std::string_view source : {R"(
+        kernel void k(global int* out) {
+            for (int i = 0; i < 8; i += 2)
+                out[8 * get_global_id(0) + i] = i;
+        })",
+                                          R"(
+        kernel void k(global int* out, int place) {
+            global int* row = out + 4 * get_global_id(0);
+            row[0] = row[1] = 1;
+            row[2] = row[3] = row[place];
+        })"})
+        EXPECT_EQ(occurrences(exchanged(TestKernel(source)), ".shared"), 0) << source;
+}
+
+TEST(Steps, ASmallPrivateArrayMayLieInRegisters) {
+    const TestKernel kernel(R"(
+        kernel void k(global int* out, global const int* in, int count) {
+            int bins[6] = {0};
+            for (int i = 0; i < count; ++i)
+                ++bins[in[get_global_id(0) + i]];
+            out[get_global_id(0)] = bins[count % 6];
+        })");
+    EXPECT_GT(occurrences(kernel.tuned(), ".local"), 0);
+    EXPECT_EQ(occurrences(kernel.first(std::mem_fn(&Plan::selects)), ".local"), 0);
+}
+
+TEST(Steps, AClampedWindowIsUnrolledByItsWidth) {
+    const TestKernel kernel(R"(
+        kernel void k(global float* out, global const double* in) {
+            const int x = get_global_id(0);
+            double sum = 0;
+            for (int i = max(x - 3, 0); i <= min(x + 3, 1000000); ++i)
+                sum += in[i];
+            out[x] = sum;
+        })");
+    // One more serves the edges.
+    EXPECT_EQ(occurrences(kernel.tuned(), "ld.global"), 7 + 1);
+}
+
+TEST(Steps, OnlyKernelsThatCannotTellRunBackwards) {
+    const auto reversible = [](std::string_view statement) {
+        return TestKernel(fmt::format("kernel void k(global volatile int* flags) {{ {}; }}", statement))
+            .tuned()
+            .plan.reversible;
+    };
+    EXPECT_TRUE(reversible("flags[get_global_id(0)] = 1"));
+    EXPECT_TRUE(reversible("barrier(CLK_LOCAL_MEM_FENCE); flags[get_group_id(0)] = 1"));
+    EXPECT_FALSE(reversible("while (!flags[get_group_id(0)]) {} flags[get_group_id(0) + 1] = 1"));
+    EXPECT_FALSE(reversible(R"(asm volatile("mov.u32 %0, %%ctaid.x;" : "=r"(*flags)))"));
+}
+
+TEST(Steps, HintsReachEveryReadOnlyLoad) {
+    const TestKernel kernel(
+        "kernel void k(global int* out, global const int* in) { *out = in[in[get_global_id(0)]]; }");
+    const auto with = [&](Caching caching) {
+        return kernel.first([&](const Plan& plan) { return plan.caching == caching; });
+    };
+    EXPECT_EQ(occurrences(with(Caching::Ahead), "ld.global.nc.L2::256B.b32"), 2);
+    EXPECT_EQ(occurrences(with(Caching::Streaming), "ld.global.cs.nc.b32"), 2);
+}
+
+} // namespace
+} // namespace weft::cuda

@@ -27,7 +27,7 @@ protected:
         chain.clear();
     }
 
-    ~Queues() override { resume(); }
+    void TearDown() override { resume(); }
 
     void resume() {
         device.paused = false;

@@ -25,6 +25,7 @@ class Unclamped : public SCEVRewriteVisitor<Unclamped> {
 public:
     explicit Unclamped(ScalarEvolution& evolution) : SCEVRewriteVisitor(evolution) {}
 
+    // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the base calls it
     const SCEV* visit(const SCEV* expression) {
         const auto* bound = dyn_cast<SCEVMinMaxExpr>(expression);
         if (!bound || bound->getNumOperands() != 2)

@@ -160,7 +160,7 @@ Sample sample(const Shape& shape, const std::vector<float>& texels, const Color&
 bool filtersExactly(const Shape& shape, cl_addressing_mode mode) {
     const bool repeats = mode == CL_ADDRESS_REPEAT || mode == CL_ADDRESS_MIRRORED_REPEAT;
     const bool suitsTextureUnits = shape.objectType == CL_MEM_OBJECT_IMAGE2D || (shape.dimensions == 3 && !repeats);
-    return onWeft() && !(suitsTextureUnits && device().info<cl_device_type>(CL_DEVICE_TYPE) == CL_DEVICE_TYPE_GPU);
+    return onWeft() && (!suitsTextureUnits || device().info<cl_device_type>(CL_DEVICE_TYPE) != CL_DEVICE_TYPE_GPU);
 }
 
 TEST(ImageFunctions, EveryShapeAddressingAndFilter) {

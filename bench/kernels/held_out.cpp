@@ -4,161 +4,188 @@
 namespace bench {
 namespace {
 
-WORKLOAD("held-out/shallow-water", {250, 1500, 6000}, R"(
-    float3 fluxAlong(float3 q) { return (float3)(q.y, q.y * q.y / q.x + 4.9f * q.x * q.x, q.y * q.z / q.x); }
-    float3 stateAt(global const float* h, global const float* hu, global const float* hv, int i) {
-        return (float3)(2 + h[i], hu[i], hv[i]);
-    }
-    kernel void step_once(global float* out, global const float* h, global const float* hu, global const float* hv, int n) {
+WORKLOAD("held-out/reaction-diffusion", {200, 1400, 8000}, R"(
+    kernel void react(global float2* next, global const float2* now, int n, float feed, float kill) {
         int x = get_global_id(0), y = get_global_id(1);
         if (x >= n || y >= n) return;
-        float3 west = stateAt(h, hu, hv, y * n + max(x - 1, 0)), east = stateAt(h, hu, hv, y * n + min(x + 1, n - 1));
-        float3 north = stateAt(h, hu, hv, max(y - 1, 0) * n + x), south = stateAt(h, hu, hv, min(y + 1, n - 1) * n + x);
-        float3 next = 0.25f * (west + east + north + south) - 0.05f * (fluxAlong(east) - fluxAlong(west)) -
-                      0.05f * (fluxAlong(south.xzy) - fluxAlong(north.xzy)).xzy;
-        vstore3(next, y * n + x, out);
+        float2 here = now[y * n + x], spread = -here;
+        for (int dy = -1; dy <= 1; ++dy)
+            for (int dx = -1; dx <= 1; ++dx)
+                if (dx != 0 || dy != 0)
+                    spread += (dx * dy == 0 ? 0.2f : 0.05f) * now[(y + dy + n) % n * n + (x + dx + n) % n];
+        float turnover = here.x * here.y * here.y;
+        next[y * n + x] = here + (float2)(spread.x - turnover + feed * (1 - here.x),
+                                          0.5f * spread.y + turnover - (feed + kill) * here.y);
     })") {
-    job.launch("step_once", {{roundUp(n, 16), roundUp(n, 16)}, {16, 16}}, job.output<float>(3 * n * n),
-               job.floats(n * n), job.floats(n * n), job.floats(n * n), n);
+    job.launch("react", {{roundUp(n, 16), roundUp(n, 16)}, {16, 16}}, job.output<float>(2 * n * n),
+               job.floats(2 * n * n), n, 0.055F, 0.062F);
 }
 
-WORKLOAD("held-out/depthwise-convolution", {28, 224, 896}, R"(
-    kernel void convolve(global float* out, global const float* in, global const float* weights, int n, int size) {
-        int x = get_global_id(0), y = get_global_id(1), channel = get_global_id(2);
-        float sum = 0;
-        for (int i = 0; i < size; ++i)
-            for (int j = 0; j < size; ++j) {
-                int row = y + i - size / 2, column = x + j - size / 2;
-                if (row >= 0 && row < n && column >= 0 && column < n)
-                    sum += in[(channel * n + row) * n + column] * weights[(channel * size + i) * size + j];
-            }
-        out[(channel * n + y) * n + x] = clamp(sum, 0.0f, 6.0f);
+WORKLOAD("held-out/rotary-embedding", {64, 2048, 32768}, R"(
+    kernel void turn(global float* out, global const float* in, int width, float base) {
+        int pair = get_global_id(0), head = get_global_id(1), token = get_global_id(2);
+        int at = (token * get_global_size(1) + head) * width + pair;
+        float angle = token % 128 * pow(base, -2.0f * pair / width), c = cos(angle), s = sin(angle);
+        float a = in[at], b = in[at + width / 2];
+        out[at] = a * c - b * s;
+        out[at + width / 2] = a * s + b * c;
     })") {
-    job.launch("convolve", {{n, n, 48}}, job.output<float>(48 * n * n), job.floats(48 * n * n), job.floats(1200), n, 5);
+    job.launch("turn", {{32, 16, n}}, job.output<float>(1024 * n), job.floats(1024 * n), 64, 10000.0F);
 }
 
-WORKLOAD("held-out/stream-cipher", {4 * kilo, 128 * kilo, 4 * mega}, R"(
-    #define QUARTER(a, b, c, d) x[a] += x[b]; x[d] = rotate(x[d] ^ x[a], 16u); x[c] += x[d]; x[b] = rotate(x[b] ^ x[c], 12u); \
-                                x[a] += x[b]; x[d] = rotate(x[d] ^ x[a], 8u);  x[c] += x[d]; x[b] = rotate(x[b] ^ x[c], 7u);
-    kernel void encrypt(global uint* out, global const uint* in, constant uint* key) {
-        uint x[16], block = get_global_id(0);
-        for (int i = 0; i < 16; ++i) x[i] = i == 12 ? block : key[i];
-        for (int round = 0; round < 10; ++round) {
-            QUARTER(0, 4, 8, 12) QUARTER(1, 5, 9, 13) QUARTER(2, 6, 10, 14) QUARTER(3, 7, 11, 15)
-            QUARTER(0, 5, 10, 15) QUARTER(1, 6, 11, 12) QUARTER(2, 7, 8, 13) QUARTER(3, 4, 9, 14)
+WORKLOAD("held-out/box-overlaps", {512, 3072, 32768}, R"(
+    kernel void overlaps(global ulong* masks, global const int4* boxes, int n) {
+        local int4 others[64];
+        int lid = get_local_id(0), own = get_group_id(1) * 64 + lid, first = get_group_id(0) * 64;
+        others[lid] = boxes[first + lid];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        int4 a = boxes[own];
+        ulong mask = 0;
+        for (int k = 0; k < 64; ++k) {
+            int4 b = others[k];
+            int2 shared = max(min(a.xy + a.zw, b.xy + b.zw) - max(a.xy, b.xy), 0);
+            int both = shared.x * shared.y;
+            if (first + k > own && 3 * both > a.z * a.w + b.z * b.w - both) mask |= 1UL << k;
         }
-        for (int i = 0; i < 16; ++i) out[block * 16 + i] = in[block * 16 + i] ^ (x[i] + (i == 12 ? block : key[i]));
+        masks[own * (n / 64) + get_group_id(0)] = mask;
     })") {
-    job.launch("encrypt", {{n}, {128}}, job.output<cl_uint>(16 * n), job.bits<cl_uint>(16 * n), job.bits<cl_uint>(16));
+    job.launch("overlaps", {{n, n / 64}, {64, 1}}, job.output<cl_ulong>(n * n / 64), job.input(4 * n, 1, 200), n);
 }
 
-WORKLOAD("held-out/local-binary-pattern", {320, 2048, 10240}, R"(
-    constant int2 ring[8] = {(int2)(-1, -1), (int2)(0, -1), (int2)(1, -1), (int2)(1, 0),
-                             (int2)(1, 1),   (int2)(0, 1),  (int2)(-1, 1), (int2)(-1, 0)};
-    kernel void pattern(global uchar* out, global const uchar* in, int n) {
+WORKLOAD("held-out/block-compression", {256, 2048, 8192}, R"(
+    kernel void compress(global uint2* blocks, global const uchar4* pixels, int n) {
+        int bx = get_global_id(0), by = get_global_id(1);
+        int3 texel[16], low = 255, high = 0;
+        for (int k = 0; k < 16; ++k) {
+            texel[k] = convert_int3(pixels[(by * 4 + k / 4) * n + bx * 4 + k % 4].xyz);
+            low = min(low, texel[k]);
+            high = max(high, texel[k]);
+        }
+        int3 axis = high - low;
+        int reach = axis.x * axis.x + axis.y * axis.y + axis.z * axis.z;
+        uint picks = 0;
+        for (int k = 0; k < 16; ++k) {
+            int3 part = (texel[k] - low) * axis;
+            int along = 6 * (part.x + part.y + part.z);
+            picks |= (uint)((along > reach) + (along > 3 * reach) + (along > 5 * reach)) << 2 * k;
+        }
+        uint ends = low.x >> 3 | low.y >> 2 << 5 | low.z >> 3 << 11;
+        ends |= (uint)(high.x >> 3 | high.y >> 2 << 5 | high.z >> 3 << 11) << 16;
+        blocks[by * (n / 4) + bx] = (uint2)(ends, picks);
+    })") {
+    job.launch("compress", {{n / 4, n / 4}, {8, 8}}, job.output<cl_uint>(n * n / 8), job.bits<cl_uint>(n * n), n);
+}
+
+WORKLOAD("held-out/jump-flood", {200, 1500, 8000}, R"(
+    kernel void flood(global short2* next, global const short2* now, int n, int jump) {
         int2 at = (int2)(get_global_id(0), get_global_id(1));
-        uchar code = 0;
-        for (int k = 0; k < 8; ++k) {
-            int2 other = clamp(at + ring[k], 0, n - 1);
-            if (in[other.y * n + other.x] >= in[at.y * n + at.x]) code |= 1 << k;
+        short2 best = -1;
+        int least = INT_MAX;
+        for (int k = 0; k < 9; ++k) {
+            int2 other = at + jump * (int2)(k % 3 - 1, k / 3 - 1);
+            if (any(other < 0) || any(other >= n)) continue;
+            short2 seed = now[other.y * n + other.x];
+            if (seed.x < 0) continue;
+            int2 gap = convert_int2(seed) - at;
+            int far = gap.x * gap.x + gap.y * gap.y;
+            if (far < least) { least = far; best = seed; }
         }
-        out[at.y * n + at.x] = code;
+        next[at.y * n + at.x] = best;
     })") {
-    job.launch("pattern", {{n, n}, {32, 8}}, job.output<cl_uchar>(n * n), job.bits<cl_uchar>(n * n), n);
+    job.launch("flood", {{n, n}}, job.output<cl_short>(2 * n * n), job.input<cl_short>(2 * n * n, -500, 1500), n, 16);
 }
 
-WORKLOAD("held-out/pair-distances", {512, 3072, 32768}, R"(
-    kernel void count(global uint* bins, global const float4* points, int n) {
-        local uint own[32];
-        if (get_local_id(0) < 32) own[get_local_id(0)] = 0;
-        barrier(CLK_LOCAL_MEM_FENCE);
-        int i = get_global_id(0);
-        for (int j = i + 1; j < n; ++j) {
-            float3 d = fabs(points[i].xyz - points[j].xyz);
-            d = fmin(d, 2 - d);
-            float reach = d.x + d.y + d.z;
-            if (reach < 1) atomic_inc(&own[(int)(reach * 32)]);
-        }
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if (get_local_id(0) < 32) atomic_add(&bins[get_local_id(0)], own[get_local_id(0)]);
-    })") {
-    job.launch("count", {{n}, {64}}, job.counters<cl_uint>(32), job.floats(4 * n), n);
-}
-
-WORKLOAD("held-out/best-path-step", {16, 256, 8192}, R"(
-    kernel void advance(global float* scores, global int* from, global const float* before, global const float* moves,
-                        local float* shared) {
-        int states = get_local_size(0), state = get_local_id(0), best = 0;
-        shared[state] = before[get_global_id(0)];
-        barrier(CLK_LOCAL_MEM_FENCE);
-        float top = -INFINITY;
-        for (int previous = 0; previous < states; ++previous) {
-            float score = shared[previous] + moves[previous * states + state];
-            if (score > top) { top = score; best = previous; }
-        }
-        scores[get_global_id(0)] = top;
-        from[get_global_id(0)] = best;
-    })") {
-    job.launch("advance", {{n * 192}, {192}}, job.output<float>(n * 192), job.output<int>(n * 192), job.floats(n * 192),
-               job.floats(36864), Local{kilo});
-}
-
-WORKLOAD("held-out/great-circle", {16000, 1000000, 16000000}, R"(
-    typedef struct { double latitude, longitude; } Place;
-    kernel void distance_from(global double* out, global const Place* places, Place home, int n) {
+WORKLOAD("held-out/kalman-batch", {1000, 16000, 1000000}, R"(
+    kernel void track(global double* out, global const double* readings, int n, int steps) {
         int i = get_global_id(0);
         if (i >= n) return;
-        double north = sin((places[i].latitude - home.latitude) / 2), east = sin((places[i].longitude - home.longitude) / 2);
-        out[i] = 12742 * asin(sqrt(north * north + cos(home.latitude) * cos(places[i].latitude) * east * east));
+        double place = 0, speed = 0, pp = 1, ps = 0, ss = 1;
+        for (int t = 0; t < steps; ++t) {
+            place += 0.1 * speed;
+            pp += 0.1 * (2 * ps + 0.1 * ss) + 0.01;
+            ps += 0.1 * ss;
+            ss += 0.01;
+            double reading = readings[t * n + i];
+            if (reading < -0.8) continue;
+            double surprise = reading - place, placeGain = pp / (pp + 0.25), speedGain = ps / (pp + 0.25);
+            place += placeGain * surprise;
+            speed += speedGain * surprise;
+            ss -= speedGain * ps;
+            ps *= 1 - placeGain;
+            pp *= 1 - placeGain;
+        }
+        vstore2((double2)(place, speed), i, out);
     })") {
     job.require("cl_khr_fp64");
-    job.launch("distance_from", {{roundUp(n, 256)}, {256}}, job.output<double>(n, 1e-11), job.input(2 * n, -1.2, 1.2),
-               cl_double2{{0.7, 0.1}}, n);
+    job.launch("track", {{roundUp(n, 64)}, {64}}, job.output<double>(2 * n, 1e-10), job.input(64 * n, -1.0, 1.0), n,
+               64);
 }
 
-WORKLOAD("held-out/rank-pages", {10000, 400000, 8000000}, R"(
-    kernel void rank(global float* next, global const float* now, global const uint* degrees, global const uint* starts,
-                     global const uint* sources, uint n) {
-        for (uint v = get_global_id(0); v < n; v += get_global_size(0)) {
-            float sum = 0;
-            for (uint e = starts[v]; e < starts[v + 1]; ++e) sum += now[sources[e]] / degrees[sources[e]];
-            next[v] = 0.15f / n + 0.85f * sum;
+WORKLOAD("held-out/sliding-correlation", {4 * kilo, 128 * kilo, 8 * mega}, R"(
+    kernel void correlate(global float* out, global const float* signal, constant float* pattern, int length,
+                          local float* window) {
+        int lid = get_local_id(0), size = get_local_size(0), first = get_group_id(0) * size;
+        for (int k = lid; k < size + length; k += size) window[k] = signal[first + k];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        float sum = 0, squares = 0, match = 0;
+        for (int k = 0; k < length; ++k) {
+            float value = window[lid + k];
+            sum += value;
+            squares += value * value;
+            match += value * pattern[k];
         }
+        out[first + lid] = match * rsqrt(squares - sum * sum / length);
     })") {
-    std::vector<cl_uint> starts{0};
-    while (starts.size() <= n)
-        starts.push_back(starts.back() + job.random().between(0U, job.random().chance(0.05) ? 60U : 10U));
-    job.launch("rank", {{roundUp(n / 4, 128)}, {128}}, job.output<float>(n), job.floats(n),
-               job.input<cl_uint>(n, 1, 20), job.input(starts),
-               job.input<cl_uint>(starts.back(), 0, static_cast<cl_uint>(n) - 1), n);
+    job.launch("correlate", {{n}, {256}}, job.output<float>(n), job.floats(n + 100), job.floats(100), 100,
+               Local{4 * size_t{356}});
 }
 
-WORKLOAD("held-out/lifting-wavelet", {128, 8192, 131072}, R"(
-    kernel void lift(global short* out, global const short* in) {
-        local int even[257], odd[257];
-        int t = get_local_id(0), row = get_group_id(0) * 512;
-        even[t] = in[row + 2 * t];
-        if (t == 255) even[256] = in[row + 510];
-        barrier(CLK_LOCAL_MEM_FENCE);
-        int detail = in[row + 2 * t + 1] - (even[t] + even[t + 1]) / 2;
-        odd[t + 1] = detail;
-        if (t == 0) odd[0] = detail;
-        barrier(CLK_LOCAL_MEM_FENCE);
-        out[row + t] = even[t] + (odd[t] + detail + 2) / 4;
-        out[row + 256 + t] = detail;
+WORKLOAD("held-out/morton-codes", {30000, 2000000, 50000000}, R"(
+    uint spread(uint v) {
+        v = v * 0x00010001u & 0xFF0000FFu;
+        v = v * 0x00000101u & 0x0F00F00Fu;
+        v = v * 0x00000011u & 0xC30C30C3u;
+        return v * 0x00000005u & 0x49249249u;
+    }
+    kernel void encode(global uint2* keys, global const float* points, uint n) {
+        size_t i = get_global_id(0);
+        if (i >= n) return;
+        uint3 cell = convert_uint3(clamp((vload3(i, points) + 1) * 512, 0.0f, 1023.0f));
+        keys[i] = (uint2)(spread(cell.x) << 2 | spread(cell.y) << 1 | spread(cell.z), i);
     })") {
-    job.launch("lift", {{n * 256}, {256}}, job.output<cl_short>(n * 512), job.input<cl_short>(n * 512, 0, 4095));
+    job.launch("encode", {{roundUp(n, 128)}, {128}}, job.output<cl_uint>(2 * n), job.floats(3 * n), n);
 }
 
-WORKLOAD("held-out/image-vignette", {192, 1280, 6144}, R"(
-    kernel void grade(write_only image2d_t out, read_only image2d_t in, float exposure) {
-        const sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+WORKLOAD("held-out/column-moments", {256, 16384, 262144}, R"(
+    kernel void moments(global float2* out, global const float* table, int rows, int columns) {
+        local float2 parts[8][32];
+        int x = get_local_id(0), y = get_local_id(1), column = get_global_id(0);
+        float2 sums = 0;
+        for (int row = get_group_id(1) * 128 + y; row < min(rows, (int)get_group_id(1) * 128 + 128); row += 8) {
+            float value = table[row * columns + column];
+            sums += (float2)(value, value * value);
+        }
+        parts[y][x] = sums;
+        for (int stride = 4; stride > 0; stride /= 2) {
+            barrier(CLK_LOCAL_MEM_FENCE);
+            if (y < stride) parts[y][x] += parts[y + stride][x];
+        }
+        if (y == 0) out[get_group_id(1) * columns + column] = parts[0][x];
+    })") {
+    job.launch("moments", {{320, n / 16}, {32, 8}}, job.output<float>(5 * n), job.floats(320 * n), n, 320);
+}
+
+WORKLOAD("held-out/image-normals", {192, 1280, 6144}, R"(
+    constant sampler_t edge = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+    kernel void shade(write_only image2d_t out, read_only image2d_t heights, float4 light) {
         int2 at = (int2)(get_global_id(0), get_global_id(1));
-        float2 offset = convert_float2(at) / get_image_width(in) - 0.5f;
-        float3 light = read_imagef(in, nearest, at).xyz * exposure * (1 - dot(offset, offset));
-        write_imagef(out, at, (float4)(pow(light / (1 + light), 1 / 2.2f), 1));
+        float east = read_imagef(heights, edge, at + (int2)(1, 0)).x - read_imagef(heights, edge, at - (int2)(1, 0)).x;
+        float south = read_imagef(heights, edge, at + (int2)(0, 1)).x - read_imagef(heights, edge, at - (int2)(0, 1)).x;
+        float3 normal = normalize((float3)(-east, -south, 0.5f));
+        write_imagef(out, at, (float4)(0.5f + 0.5f * normal, fmax(dot(normal, light.xyz), 0.0f)));
     })") {
-    job.launch("grade", {{n, n}}, job.outputImage(n, n, 0.02), job.inputImage({CL_RGBA, CL_FLOAT}, n, n), 3.0F);
+    job.launch("shade", {{n, n}, {16, 16}}, job.outputImage(n, n, 2e-3), job.inputImage({CL_R, CL_FLOAT}, n, n),
+               cl_float4{{0.48F, 0.6F, 0.64F, 0}});
 }
 
 } // namespace

@@ -18,6 +18,12 @@ constexpr size_t patch[3] = {4, 4, 1};
 constexpr const char* source = R"(
     kernel void scale(global float* values, float factor, local float* spare) { values[get_global_id(0)] *= factor; })";
 
+Event completeEvent(cl_context context) {
+    Event event = create<Event>(clCreateUserEvent, context);
+    check(clSetUserEventStatus(event, CL_COMPLETE));
+    return event;
+}
+
 /// One object of each kind.
 struct Objects {
     const host::Device& device;
@@ -28,7 +34,8 @@ struct Objects {
     std::vector<char> bytes = std::vector<char>(large, 1);
     Buffer<char> buffer = device.buffer(bytes);
     Memory image = device.image2D(rgba, 64, 64, bytes.data());
-    Event event = create<Event>(clCreateUserEvent, context);
+    /// A driver may wait for every open user event when its context is released.
+    Event event = completeEvent(context);
 };
 
 /// `size` is the number of calls in one repetition.
@@ -113,8 +120,7 @@ const Workload objects[] = {
     call(
         "build-again", [](Objects& o) { o.device.build(source); }, 1),
     call("create-kernel", [](Objects& o) { o.device.kernel(o.program, "scale"); }),
-    call("create-user-event",
-         [](Objects& o) { check(clSetUserEventStatus(create<Event>(clCreateUserEvent, o.context), CL_COMPLETE)); }),
+    call("create-user-event", [](Objects& o) { completeEvent(o.context); }),
     call("retain-release", [](Objects& o) { static_cast<void>(Memory(o.image)); }),
     call("set-arguments", [](Objects& o) { o.kernel.setArguments(o.buffer, 2.0F, Local{small}); }),
     call("shared-memory-small", useSharedMemory<small>),

@@ -19,7 +19,7 @@ constexpr const char* source = R"(
     kernel void scale(global float* values, float factor, local float* spare) { values[get_global_id(0)] *= factor; })";
 
 Event completeEvent(cl_context context) {
-    Event event = create<Event>(clCreateUserEvent, context);
+    auto event = create<Event>(clCreateUserEvent, context);
     check(clSetUserEventStatus(event, CL_COMPLETE));
     return event;
 }

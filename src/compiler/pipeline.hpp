@@ -48,18 +48,22 @@ struct Prepared {
 
 Prepared prepare(const Executable& program, const KernelInfo& kernel, const Target& target);
 
+constexpr unsigned quickCandidate = 0;
+constexpr unsigned tunedCandidate = 1;
+/// This and all higher candidates are timed against the tuned one.
+constexpr unsigned firstRival = 2;
+
 /// A request for native code.
 struct Variant {
     const Prepared& kernel;
     Facts facts;
-    /// 0 asks for the quick variant, 1 for the tuned one, and higher numbers for its rivals, to be timed against it.
-    unsigned candidate = 0;
+    unsigned candidate = quickCandidate;
     /// A bit for each candidate that has won an earlier heat, so that a search can follow the winners.
     std::uint64_t wins = 0;
     /// A launch that it will serve. This guides choices, and never affects what the code is correct for.
     WeftLaunch typical{};
 
-    [[nodiscard]] bool tuned() const { return candidate > 0; }
+    [[nodiscard]] bool tuned() const { return candidate >= tunedCandidate; }
 };
 
 /// What a body's first three parameters count.

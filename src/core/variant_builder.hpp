@@ -8,10 +8,6 @@
 
 namespace weft::core {
 
-/// As compiler::Variant numbers its candidates.
-constexpr unsigned tunedCandidate = 1;
-constexpr unsigned firstRival = 2;
-
 /// Gets one kernel's variants, from the disk cache or else from the compiler. Thread-safe.
 class VariantBuilder {
 public:
@@ -21,9 +17,11 @@ public:
         /// A bit for each rival that has won its heat.
         std::uint64_t wins = 0;
         /// The first candidate that has not been timed, or 0 if none is left.
-        unsigned untried = firstRival;
+        unsigned untried = compiler::firstRival;
 
-        [[nodiscard]] unsigned winner() const { return wins == 0 ? tunedCandidate : std::bit_width(wins) - 1; }
+        [[nodiscard]] unsigned winner() const {
+            return wins == 0 ? compiler::tunedCandidate : std::bit_width(wins) - 1;
+        }
     };
 
     VariantBuilder(std::shared_ptr<const compiler::Executable> program, const compiler::KernelInfo& kernel,

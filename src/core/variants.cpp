@@ -20,6 +20,7 @@ namespace weft::core {
 namespace {
 
 using compiler::Facts;
+using compiler::firstRival;
 using compiler::Launch;
 using Duration = std::chrono::nanoseconds;
 using namespace std::chrono_literals;
@@ -204,7 +205,7 @@ private:
             const std::scoped_lock lock(mutex_);
             warm(*quick, launch, hotAfter);
         }
-        auto code = builder_.build({.facts = quick->facts}, 0, header);
+        auto code = builder_.build({.facts = quick->facts}, compiler::quickCandidate, header);
         const std::scoped_lock lock(mutex_);
         quick->code = keep(std::move(code));
         quick_.append(std::move(quick));

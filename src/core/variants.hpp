@@ -25,8 +25,7 @@ public:
     /// Native code, in a form that can be stored. Empty if the variant asks for a rival and there are no more.
     [[nodiscard]] virtual std::string generate(const compiler::Variant& variant) const = 0;
     [[nodiscard]] virtual std::unique_ptr<const Code> load(const std::string& native) const = 0;
-    /// How many rivals are built and timed together. The first heat starts with candidate 2. It may have gaps, and
-    /// an empty one ends the search.
+    /// How many rivals are built and timed together. A heat may have gaps, and an empty one ends the search.
     [[nodiscard]] virtual unsigned heatSize() const { return 1; }
 
     [[nodiscard]] unsigned subGroupWidth() const { return target().subGroupWidth; }

@@ -130,7 +130,7 @@ void compile(const CompileRequest& request) {
             const compiler::Prepared prepared = compiler::prepare(program, *kernel, backend.target());
             SampleLaunch launch = sampleLaunch(prepared, device->info(), request);
             // Where nobody will read the code, the quick variant shows that there is some.
-            launch.variant.candidate = dump ? 1 : 0;
+            launch.variant.candidate = dump ? compiler::tunedCandidate : compiler::quickCandidate;
             static_cast<void>(backend.generate(launch.variant));
             if (request.explain)
                 text += fmt::format("{}Kernel {} on {}, for {}\n", text.empty() ? "" : "\n\n", kernel->name,

@@ -112,7 +112,10 @@ SampleLaunch sampleLaunch(const compiler::Prepared& kernel, const core::DeviceIn
     };
     const compiler::Launch launch{.block = block, .disjoint = true, .largestBuffer = 0};
     return {
-        .variant = {.kernel = kernel, .facts = compiler::Facts::of(launch, known), .candidate = 1, .typical = header},
+        .variant = {.kernel = kernel,
+                    .facts = compiler::Facts::of(launch, known),
+                    .candidate = compiler::tunedCandidate,
+                    .typical = header},
         .description =
             fmt::format("{} work-items in groups of {}{}", sizes(range.global), sizes(range.local), given) +
             (missing.empty() ? "" : fmt::format("\nUnknown here, but not in a real launch: {} (see --arg).", missing))};

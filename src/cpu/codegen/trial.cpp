@@ -5,7 +5,7 @@
 namespace weft::cpu {
 
 Trial Trial::of(const compiler::Variant& variant, const compiler::Body& tuned, bool defersSums) {
-    if (variant.candidate <= 1)
+    if (variant.candidate < compiler::firstRival)
         return {};
     llvm::SmallVector<Trial> first;
     if (!variant.kernel.cooperation.waits && isBoundByLocks(*tuned.function))
@@ -14,7 +14,7 @@ Trial Trial::of(const compiler::Variant& variant, const compiler::Body& tuned, b
         first.append({{.immediateSums = true}, {.fewThreads = true, .immediateSums = true}});
     if (tuned.componentsInDoubt)
         first.push_back({.otherComponents = true});
-    const unsigned rival = variant.candidate - 2;
+    const unsigned rival = variant.candidate - compiler::firstRival;
     return rival < first.size() ? first[rival] : Trial{.rank = static_cast<unsigned>(rival - first.size()) + 1};
 }
 

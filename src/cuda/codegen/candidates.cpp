@@ -57,7 +57,7 @@ std::optional<Plan> choosePlan(Function& body, const Variant& variant, const Gpu
     std::optional<Plan> plan;
     if (!forced) {
         plan = searchPlan(traits, gpu, variant.candidate, variant.wins);
-    } else if (variant.candidate <= 1) {
+    } else if (variant.candidate < compiler::firstRival) {
         // Lanes are adjacent work-items, and copies are spread.
         const cuda::Triple tile = {std::min(bit_floor(forced->lanes * forced->copies), 16U),
                                    std::min(bit_floor(forced->rows), 8U), 1};

@@ -239,7 +239,7 @@ bool isWorthReversing(const Traits& traits, const Gpu& gpu) {
 std::optional<Plan> searchPlan(const Traits& traits, const Gpu& gpu, unsigned candidate, std::uint64_t wins) {
     Search search(traits, gpu);
     Plan best = search.firstPlan();
-    for (unsigned first = 2; first <= candidate; first += rivalsPerHeat) {
+    for (unsigned first = compiler::firstRival; first <= candidate; first += rivalsPerHeat) {
         const std::vector<Plan> rivals = search.heat(best);
         if (const unsigned place = candidate - first; place < rivalsPerHeat)
             return place < rivals.size() ? std::optional(rivals[place]) : std::nullopt;

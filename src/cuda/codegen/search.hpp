@@ -1,6 +1,7 @@
 // Which plans a kernel's variants try. Timing decides between them, and each heat starts from the winner so far.
 #pragma once
 
+#include "compiler/pipeline.hpp"
 #include "cuda/codegen/plan.hpp"
 
 #include <optional>

@@ -131,7 +131,8 @@ std::vector<VariantBuilder::Remembered> VariantBuilder::recall() {
     for (RecordReader reader(stored); !reader.atEnd();)
         variants.push_back({.facts = compiler::Facts::parse(std::string(reader.text())),
                             .wins = reader.number(),
-                            .untried = static_cast<unsigned>(reader.number())});
+                            .untried = static_cast<unsigned>(reader.number()),
+                            .buildTime = std::chrono::nanoseconds(reader.number())});
     return variants;
 }
 
@@ -142,7 +143,7 @@ void VariantBuilder::remember(const Remembered& variant) {
     variants.resize(std::min(variants.size(), rememberedLimit));
     RecordWriter writer;
     for (const Remembered& each : variants)
-        writer.add(each.facts.text()).add(each.wins).add(each.untried);
+        writer.add(each.facts.text()).add(each.wins).add(each.untried).add(each.buildTime.count());
     cache::store(key_ + ", tuned", writer.bytes());
 }
 

@@ -3,6 +3,7 @@
 #include "core/variants.hpp"
 
 #include <bit>
+#include <chrono>
 #include <mutex>
 #include <vector>
 
@@ -18,6 +19,8 @@ public:
         std::uint64_t wins = 0;
         /// The first candidate that has not been timed, or 0 if none is left.
         unsigned untried = compiler::firstRival;
+        /// What the tuned build took, so that a process too short to finish a rival does not start one.
+        std::chrono::nanoseconds buildTime{};
 
         [[nodiscard]] unsigned winner() const {
             return wins == 0 ? compiler::tunedCandidate : std::bit_width(wins) - 1;

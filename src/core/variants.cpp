@@ -106,8 +106,8 @@ struct Tuned {
     std::atomic<bool> settled = false;
     Contest contest;
     Duration heat{};
-    /// How long its builds have taken; a guess, if it came from the cache.
-    Duration buildTime = 100ms;
+    /// The tuned build's time, and that of the rivals that this process has built.
+    Duration buildTime{};
 };
 
 void observe(std::optional<Facts>& facts, const Launch& launch, const compiler::Prepared& kernel) {
@@ -215,12 +215,12 @@ private:
         for (const VariantBuilder::Remembered& record : builder_.recall()) {
             auto code = record.facts.holdFor(launch) ? builder_.find(record, record.winner()) : nullptr;
             if (code)
-                return adopt(record, std::move(code), Tuned().buildTime);
+                return adopt(record, std::move(code));
         }
         return false;
     }
 
-    bool adopt(const VariantBuilder::Remembered& record, std::unique_ptr<const Code> code, Duration buildTime) {
+    bool adopt(const VariantBuilder::Remembered& record, std::unique_ptr<const Code> code) {
         const std::scoped_lock lock(mutex_);
         if (tuned_.all().size() == tunedLimit)
             return false;
@@ -228,7 +228,7 @@ private:
         tuned->record = record;
         tuned->entrants[0] = keep(std::move(code));
         tuned->settled = record.untried == 0 || !tunes_;
-        tuned->buildTime = buildTime;
+        tuned->buildTime = record.buildTime;
         tuned_.append(std::move(tuned));
         return true;
     }
@@ -236,14 +236,15 @@ private:
     void tune(const Facts& facts, const WeftLaunch& typical) {
         const std::vector<VariantBuilder::Remembered> known = builder_.recall();
         const auto found = std::ranges::find(known, facts, &VariantBuilder::Remembered::facts);
-        const auto record = found != known.end() ? *found : VariantBuilder::Remembered{.facts = facts};
+        auto record = found != known.end() ? *found : VariantBuilder::Remembered{.facts = facts};
         const std::uint64_t start = nanoseconds();
         auto code = builder_.build(record, record.winner(), typical);
         if (!code)
             return;
+        record.buildTime = std::max(record.buildTime, Duration(nanoseconds() - start));
         // First, since once the variant runs, a rival's result may be stored, which this must not overwrite.
         builder_.remember(record);
-        adopt(record, std::move(code), Duration(nanoseconds() - start));
+        adopt(record, std::move(code));
     }
 
     void warm(Quick& quick, const Launch& launch, Duration time) {

@@ -2,6 +2,7 @@
 
 #include "compiler/build.hpp"
 #include "core/contest.hpp"
+#include "core/variant_builder.hpp"
 
 #include <gtest/gtest.h>
 
@@ -28,6 +29,7 @@ public:
 
     [[nodiscard]] std::string generate(const compiler::Variant& variant) const override {
         ++builds;
+        std::this_thread::sleep_for(delay);
         return variant.candidate > 3 ? "" : std::to_string(variant.candidate) + variant.facts.text();
     }
 
@@ -39,6 +41,7 @@ public:
     }
 
     mutable std::atomic<unsigned> builds = 0;
+    std::chrono::milliseconds delay{};
 
 private:
     /// Keeps earlier runs' cache entries out.
@@ -123,6 +126,16 @@ TEST_F(VariantsTest, TheFastestRivalWinsAndTheCacheRemembersIt) {
     EXPECT_EQ(dynamic_cast<const Receipt&>(*choice.code).candidate, 2U);
     EXPECT_FALSE(choice.timed);
     EXPECT_EQ(backend.builds, builds);
+}
+
+TEST_F(VariantsTest, TheCacheRemembersHowLongTheTunedBuildTook) {
+    backend.delay = 20ms;
+    Variants variants(program, kernel, backend);
+    runUntil(variants, launchWith(7), 1, false);
+
+    VariantBuilder later(program, kernel, backend);
+    later.prepared();
+    EXPECT_GE(later.recall().at(0).buildTime, backend.delay);
 }
 
 TEST(Contest, ComparesOnlyLaunchesOfOneKind) {

@@ -34,14 +34,15 @@
 
 TYPES_OF(FOR_EACH_SCALAR, ALL_ACCESSES)
 
-#define PICK(m, i) x[mask[i] % m]
-#define PICK_OF_2(m, i) (mask[i] & m) == 0 ? x[mask[i] % m] : y[mask[i] % m]
+// The mask is reduced as a whole, since only then do code generators see one permutation.
+#define PICK(m, i) x[places[i]]
 #define SHUFFLE(n, m, T, Mask)                                                                                         \
     BUILTIN T##n shuffle(T##m x, Mask##n mask) {                                                                       \
+        const Mask##n places = mask & (Mask)(m - 1);                                                                   \
         return BY_COMPONENT(T, n, PICK, m);                                                                            \
     }                                                                                                                  \
     BUILTIN T##n shuffle2(T##m x, T##m y, Mask##n mask) {                                                              \
-        return BY_COMPONENT(T, n, PICK_OF_2, m);                                                                       \
+        return (mask & (Mask)m) == (Mask)0 ? shuffle(x, mask) : shuffle(y, mask);                                      \
     }
 #define SHUFFLES(...)                                                                                                  \
     POWERS_OF_TWO(SHUFFLE, 2, __VA_ARGS__)                                                                             \

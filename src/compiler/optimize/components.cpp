@@ -20,6 +20,10 @@ unsigned shufflesToSplit(unsigned components) {
 
 } // namespace
 
+bool picksAtRunTime(const Instruction& instruction) {
+    return isa<ExtractElementInst>(instruction) && !isa<Constant>(instruction.getOperand(1));
+}
+
 // Kept whole, a tile's floatN values lie as they do in memory, so loading and storing them is free and reaching one
 // component costs a shuffle. Split, it is the other way round.
 ComponentChoice chooseComponents(Function& body) {
@@ -37,7 +41,10 @@ ComponentChoice chooseComponents(Function& body) {
                 continue;
             const unsigned components = type->getNumElements();
             const bool feedsSplat = instruction.hasOneUse() && getSplatValue(instruction.user_back());
-            if (isa<ExtractElementInst, InsertElementInst>(instruction))
+            // Split, each pick is a select for every component. Whole, they make one permutation.
+            if (picksAtRunTime(instruction) && components >= 8)
+                shufflesIfSplit += weight * components;
+            else if (isa<ExtractElementInst, InsertElementInst>(instruction))
                 shufflesIfWhole += feedsSplat ? 0 : weight * 2;
             else if (isa<ShuffleVectorInst>(instruction))
                 shufflesIfWhole += getSplatValue(&instruction) ? 0 : weight * components;

@@ -99,6 +99,9 @@ void narrowIntegers(llvm::Function& body);
 /// Returns whether that changed anything. The body must be in LCSSA form.
 bool packComponents(llvm::Function& body);
 
+/// Whether it takes a component from a vector by an index that is not a constant.
+bool picksAtRunTime(const llvm::Instruction& instruction);
+
 struct ComponentChoice {
     /// Whether floatN arithmetic mixes components so much that it is better done one component at a time.
     bool split = false;

@@ -1,6 +1,7 @@
 #include "compiler/tile/cost.hpp"
 
 #include "compiler/optimize/primitives.hpp"
+#include "compiler/optimize/steps.hpp"
 #include "compiler/tile/widener.hpp"
 
 #include <llvm/IR/IntrinsicInst.h>
@@ -183,6 +184,8 @@ private:
             return scalarCycles * (shape.kind == Shape::Likely ? 3 : 1) * (instruction.isIntDivRem() ? 4 : 1);
         if (isa<ShuffleVectorInst>(instruction) && lanes > 1)
             return 2 * vectorCycles * registers;
+        if (picksAtRunTime(instruction) && lanes > 1)
+            return 2.0 * lanes;
         if (isa<ExtractElementInst, InsertElementInst>(instruction) && lanes > 1)
             return vectorCycles * registersFor(Type::getInt32Ty(source->getContext()), lanes) * 2.5;
         const bool rotates = !machine_.maskRegisters && (lanes > 1 || instruction.getType()->isVectorTy()) &&

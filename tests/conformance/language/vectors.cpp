@@ -39,6 +39,25 @@ TEST(Vectors, ShufflesUseOnlyTheLowBitsOfTheMask) {
         same(out.read(), tabulate<float>(masks.size(), [&](size_t i) { return masks[i] % 2 * 100 + masks[i] % 8; })));
 }
 
+TEST(Vectors, EachWorkItemShufflesBytesByItsOwnMask) {
+    constexpr size_t items = 37;
+    for (const size_t width : {4, 8, 16}) {
+        const auto values = rng().values<cl_uchar>(2 * items * width);
+        const auto masks = rng().values<cl_uchar>(items * width);
+        const auto out = device().buffer<cl_uchar>(masks.size());
+        device()
+            .kernel(fmt::format(R"(
+            kernel void k(global uchar{0}* values, global uchar{0}* masks, global uchar{0}* out) {{
+                size_t i = get_global_id(0);
+                out[i] = shuffle2(values[2 * i], values[2 * i + 1], masks[i]);
+            }})",
+                                width))
+            .run({.global = {items}}, device().buffer(values), device().buffer(masks), out);
+        const auto picked = [&](size_t i) { return values[i / width * 2 * width + masks[i] % (2 * width)]; };
+        EXPECT_TRUE(same(out.read(), tabulate<cl_uchar>(masks.size(), picked))) << "width " << width;
+    }
+}
+
 TEST(Vectors, AsyncCopies) {
     constexpr size_t count = 50;
     const auto values = rng().values<cl_int>(count * 3 * 4);

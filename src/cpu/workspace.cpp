@@ -127,9 +127,9 @@ Workspace::Workspace()
       signalStack_({signalPages_.begin(), signalPages_.size()}) {}
 
 PendingSums& Workspace::sums() {
-    if (!sums_)
-        sums_ = std::make_unique<PendingSums>();
-    return *sums_;
+    if (!sums_.begin())
+        sums_ = Pages(sizeof(PendingSums));
+    return *reinterpret_cast<PendingSums*>(sums_.begin());
 }
 
 Workspace& Workspace::ofThisThread() {
@@ -162,7 +162,7 @@ void Workspace::run(FunctionRef<void()> kernel) {
     if (!fault) [[likely]]
         return;
 
-    sums_.reset();
+    sums_ = Pages();
     const bool overflowed = fault->address < stack_.begin() && fault->address >= stack_.begin() - guardBytes;
     require(!overflowed, CL_OUT_OF_RESOURCES, "it overflowed its stack of {} bytes", kernelStackBytes);
     require(fault->signal != SIGTRAP, CL_OUT_OF_RESOURCES, "it trapped at a breakpoint");

@@ -5,7 +5,6 @@
 #include "support/function_ref.hpp"
 
 #include <cstddef>
-#include <memory>
 
 namespace weft::cpu {
 
@@ -52,7 +51,7 @@ private:
     Pages scratch_;
     Pages signalPages_;
     SignalStack signalStack_;
-    std::unique_ptr<PendingSums> sums_;
+    Pages sums_;
 };
 
 } // namespace weft::cpu

@@ -2,7 +2,6 @@
 #include "cpu/codegen/lowering.hpp"
 
 #include "compiler/optimize/passes.hpp"
-#include "cpu/codegen/pending_sums.hpp"
 
 #include <gtest/gtest.h>
 #include <llvm/AsmParser/Parser.h>
@@ -41,15 +40,6 @@ TEST(Lowering, OnlyPowersOfTwoOutliveTheirBlock) {
         if (isa<PHINode>(value) || value.isUsedOutsideOfBlock(value.getParent()))
             lengths.push_back(cast<FixedVectorType>(value.getType())->getNumElements());
     EXPECT_EQ(lengths, SmallVector<unsigned>({32, 32, 32}));
-}
-
-TEST(Lowering, ASumThroughANullPointerFindsNoEntryReady) {
-    const auto sums = std::make_unique<PendingSums>();
-    EXPECT_NE(sums->targets[PendingSums::indexOf(0)], 0U);
-    sums->claim(*sums, 0);
-    EXPECT_EQ(sums->usedCount, 1U);
-    sums->flush();
-    EXPECT_NE(sums->targets[PendingSums::indexOf(0)], 0U);
 }
 
 } // namespace

@@ -12,7 +12,8 @@ gtest_discover_tests(weft-conformance TEST_PREFIX cpu/ DISCOVERY_MODE PRE_TEST N
     PROPERTIES ENVIRONMENT "${WEFT_TEST_CACHE}")
 
 # Short launches never get hot, so the compiler's tests run once more on tuned code.
-foreach(suite Transformations Barriers InactiveLanes WrappingIndices DivisionByZero PrivateArrays Waiting GeneratedCode)
+foreach(suite Transformations Barriers InactiveLanes WrappingIndices DivisionByZero PrivateArrays Waiting GeneratedCode
+        Vectors Faults)
     add_test(NAME cpu/tuned/${suite}
         COMMAND weft-conformance --vendors "${WEFT_TEST_VENDORS}" --device cpu --filter "${suite}.*")
     set_tests_properties(cpu/tuned/${suite} PROPERTIES ENVIRONMENT "${WEFT_TEST_CACHE};WEFT_TUNING=always")

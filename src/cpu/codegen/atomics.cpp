@@ -7,7 +7,6 @@
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 namespace weft::cpu {
@@ -26,29 +25,60 @@ bool staysWithinGroup(const Instruction& atomic) {
     return pointer->getType()->getPointerAddressSpace() == compiler::LocalSpace;
 }
 
+Value* entryFor(IRBuilder<>& builder, Value* address) {
+    Value* line = builder.CreateLShr(address, Log2_32(PendingSums::lineBytes));
+    Value* laps = builder.CreateLShr(line, Log2_32(PendingSums::capacity));
+    return builder.CreateAnd(builder.CreateAdd(line, builder.CreateMul(laps, builder.getInt64(PendingSums::skew))),
+                             PendingSums::capacity - 1);
+}
+
 void defer(AtomicRMWInst& sum, Value* table) {
     IRBuilder<> builder(&sum);
     Type* word = builder.getInt32Ty();
-    Type* address = builder.getInt64Ty();
-    Value* target = builder.CreatePtrToInt(sum.getPointerOperand(), address);
-    Value* laps = builder.CreateLShr(target, Log2_32(4 * PendingSums::capacity));
-    Value* index =
-        builder.CreateAdd(builder.CreateLShr(target, 2), builder.CreateMul(laps, builder.getInt64(PendingSums::skew)));
-    index = builder.CreateAnd(index, PendingSums::capacity - 1);
     const auto field = [&](std::size_t offset) { return builder.CreatePtrAdd(table, builder.getInt64(offset)); };
-    Value* owner = builder.CreateGEP(address, field(offsetof(PendingSums, targets)), index);
-    Value* amount = builder.CreateGEP(word, field(offsetof(PendingSums, amounts)), index);
+    Value* address = builder.CreatePtrToInt(sum.getPointerOperand(), builder.getInt64Ty());
+    Value* index = entryFor(builder, address);
+    Value* wanted = builder.CreateOr(address, PendingSums::lineBytes - 1);
+    Value* tag = builder.CreateGEP(address->getType(), field(offsetof(PendingSums, tags)), index);
+    Value* holder = builder.CreateLoad(address->getType(), tag);
 
-    Value* miss = builder.CreateICmpNE(builder.CreateLoad(address, owner), target);
-    builder.SetInsertPoint(SplitBlockAndInsertIfThen(miss, sum.getIterator(), false,
-                                                     MDBuilder(sum.getContext()).createBranchWeights(1, 31)));
-    builder.CreateCall(FunctionType::get(builder.getVoidTy(), {table->getType(), address}, false),
-                       builder.CreateLoad(table->getType(), field(offsetof(PendingSums, claim))), {table, target});
-    builder.SetInsertPoint(&sum);
+    BasicBlock* head = sum.getParent();
+    BasicBlock* rest = head->splitBasicBlock(&sum);
+    const auto block = [&](StringRef name) {
+        return BasicBlock::Create(sum.getContext(), name, head->getParent(), rest);
+    };
+    BasicBlock* miss = block("sum.miss");
+    BasicBlock* locked = block("sum.locked");
+    BasicBlock* claim = block("sum.claim");
+    BasicBlock* gather = block("sum.gather");
+    head->getTerminator()->eraseFromParent();
+    builder.SetInsertPoint(head);
+    builder.CreateCondBr(builder.CreateICmpNE(holder, wanted), miss, gather,
+                         MDBuilder(sum.getContext()).createBranchWeights(1, 31));
+    builder.SetInsertPoint(miss);
+    builder.CreateCondBr(builder.CreateIsNull(holder), claim, locked);
+
+    builder.SetInsertPoint(claim);
+    builder.CreateStore(wanted, tag);
+    Value* counter = field(offsetof(PendingSums, usedCount));
+    Value* count = builder.CreateLoad(word, counter);
+    builder.CreateStore(builder.CreateTrunc(index, word),
+                        builder.CreateGEP(word, field(offsetof(PendingSums, used)), count));
+    builder.CreateStore(builder.CreateAdd(count, builder.getInt32(1)), counter);
+    builder.CreateBr(gather);
+
+    builder.SetInsertPoint(gather);
+    Value* offset = builder.CreateAdd(builder.CreateMul(index, builder.getInt64(PendingSums::lineBytes)),
+                                      builder.CreateAnd(address, PendingSums::lineBytes - 4));
+    Value* amount = builder.CreatePtrAdd(field(offsetof(PendingSums, amounts)), offset);
     builder.CreateStore(
         buildAtomicRMWValue(sum.getOperation(), builder, builder.CreateLoad(word, amount), sum.getValOperand()),
         amount);
-    sum.eraseFromParent();
+    builder.CreateBr(rest);
+
+    builder.SetInsertPoint(locked);
+    sum.moveBefore(builder.CreateBr(rest)->getIterator());
+    sum.setMetadata(deferrableTag, nullptr);
 }
 
 } // namespace

@@ -8,29 +8,22 @@ namespace weft::cpu {
 /// Atomic additions whose results nobody reads, gathered by one thread and applied together. A histogram or a counter
 /// then costs one locked instruction for each bin rather than one for each work-item.
 ///
-/// Generated code adds to the entry at indexOf(address), after calling `claim` if another address has it.
+/// Generated code fills it. An entry goes to the first line of memory that wants it, and additions to any other line
+/// with that index stay atomic, since evictions would cost more than locks. All zeros is an empty table.
 struct PendingSums {
-    static constexpr std::uint32_t capacity = 8192;
-    /// Each further `capacity` words start this many entries on, so that the rows of a table do not all collide.
-    static constexpr std::uint32_t skew = 5063;
-
-    /// The target of a free entry. Zero would hide a sum through a null pointer, which must fault.
-    static constexpr std::uint64_t none = UINT64_MAX;
-
-    static std::uint32_t indexOf(std::uint64_t address) {
-        return (address / 4 + address / 4 / capacity * skew) % capacity;
-    }
-
-    PendingSums();
+    static constexpr std::uint32_t lineBytes = 64;
+    static constexpr std::uint32_t capacity = 32768;
+    /// Each further `capacity` lines start this many entries on, so that aligned buffers do not all collide.
+    static constexpr std::uint32_t skew = 20251;
 
     void flush();
 
-    void (*claim)(PendingSums& table, std::uint64_t target);
-    std::array<std::uint64_t, capacity> targets{};
-    std::array<std::uint32_t, capacity> amounts{};
+    std::array<std::array<std::uint32_t, lineBytes / 4>, capacity> amounts;
+    /// The address of each line's last byte. That is not zero even for a null pointer, through which a sum must fault.
+    std::array<std::uint64_t, capacity> tags;
     /// The entries in use.
-    std::array<std::uint16_t, capacity> used{};
-    std::uint32_t usedCount = 0;
+    std::array<std::uint32_t, capacity> used;
+    std::uint32_t usedCount;
 };
 
 } // namespace weft::cpu

@@ -295,7 +295,7 @@ TEST(Transformations, SumsThatNobodyReadsAllArrive) {
             if (value & 1)
                 atomic_dec(bins);
         })");
-    for (const int bins : {3, 5000, 200'000}) {
+    for (const int bins : {3, 5000, 200'000, 3'000'000}) {
         const auto in = rng().values<int>(items, 0, bins - 1);
         std::vector<int> expected(bins + 1);
         for (const int value : in) {

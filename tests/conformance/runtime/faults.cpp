@@ -50,6 +50,16 @@ TEST_F(Faults, NameTheKernelAndTheAddressAndLeaveTheDeviceWorking) {
     EXPECT_TRUE(same(out.read(), std::vector<int>(100, 5)));
 }
 
+// Tuned code gathers such sums, and applies them after the kernel.
+TEST_F(Faults, IncludeASumThroughANullPointer) {
+    const Kernel kernel = device().kernel("kernel void test(global int* total) { atomic_inc(total); }");
+    kernel.setArguments(Memory());
+    EXPECT_THAT(failedLaunch(kernel, 1000), testing::HasSubstr("it accessed the invalid address 0x0"));
+    const auto total = device().buffer<int>(1, 0);
+    kernel.run({.global = {1000}}, total);
+    EXPECT_EQ(total.read().front(), 1000);
+}
+
 TEST_F(Faults, AreCaughtOnAThreadThatBlocksAllSignals) {
     const Kernel kernel = device().kernel(source);
     kernel.setArguments(Memory(), cl_long{4}, 0);

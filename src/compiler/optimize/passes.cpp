@@ -4,6 +4,9 @@
 #include "support/error.hpp"
 #include "support/settings.hpp"
 
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/InstCombine/InstCombine.h>
@@ -15,6 +18,24 @@
 
 namespace weft::compiler {
 using namespace llvm;
+namespace {
+
+/// LLVM 22's InstCombine folds a masked load into a select on the same mask, and so moves it past any stores between
+/// them (its issue 215453). It does not look through a freeze.
+struct PinMaskedLoads : PassInfoMixin<PinMaskedLoads> {
+    static PreservedAnalyses run(Function& function, FunctionAnalysisManager&) {
+        for (Instruction& load : instructions(function)) {
+            if (!PatternMatch::match(&load, PatternMatch::m_Intrinsic<Intrinsic::masked_load>()) ||
+                all_of(load.users(), IsaPred<FreezeInst>))
+                continue;
+            Value* frozen = IRBuilder<>(load.getNextNode()).CreateFreeze(&load);
+            load.replaceUsesWithIf(frozen, [&](const Use& use) { return use.getUser() != frozen; });
+        }
+        return PreservedAnalyses::allInSet<CFGAnalyses>();
+    }
+};
+
+} // namespace
 
 void runPasses(Function& function, StringRef pipeline, TargetMachine* machine) {
     LoopAnalysisManager loops;
@@ -33,12 +54,14 @@ void runPasses(Function& function, StringRef pipeline, TargetMachine* machine) {
     builder.registerLoopAnalyses(loops);
     builder.crossRegisterProxies(loops, functions, components, modules);
     builder.registerPipelineParsingCallback([](StringRef name, FunctionPassManager& passes, auto) {
-        if (name == "combine")
+        if (name == "combine") {
+            passes.addPass(PinMaskedLoads());
             passes.addPass(InstCombinePass());
-        else if (name == "infer-spaces")
+        } else if (name == "infer-spaces") {
             passes.addPass(InferAddressSpacesPass(GenericSpace));
-        else
+        } else {
             return false;
+        }
         return true;
     });
 

@@ -38,6 +38,30 @@ TEST(InactiveLanes, DoNotLoadPastEitherEnd) {
     }
 }
 
+TEST(InactiveLanes, AMaskedLoadStaysBeforeTheStoreThatFollowsIt) {
+    constexpr size_t items = 1003;
+    const auto before = rng().values<int>(items);
+    const auto taken = rng().values<int>(items, 0, 1);
+    for (const char* between : {"", "barrier(CLK_GLOBAL_MEM_FENCE);"}) {
+        const auto out = device().buffer<int>(items);
+        device()
+            .kernel(fmt::format(R"(
+            kernel void test(global int* out, global int* values, global const int* taken) {{
+                int i = get_global_id(0), old = -i;
+                if (taken[i]) {{
+                    old = values[i];
+                    values[i] = 1;
+                }}
+                {}
+                out[i] = old;
+            }})",
+                                between))
+            .run({.global = {items}, .local = {59}}, out, device().buffer(before), device().buffer(taken));
+        const auto expected = [&](size_t i) { return taken[i] != 0 ? before[i] : -static_cast<int>(i); };
+        EXPECT_TRUE(same(out.read(), tabulate<int>(items, expected))) << between;
+    }
+}
+
 TEST(InactiveLanes, AStridedLoadStopsAtTheLastElement) {
     const GuardedInts in;
     constexpr int items = 64;

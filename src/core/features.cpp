@@ -41,7 +41,7 @@ std::span<const cl_name_version> commonExtensions() {
         {version1, "cl_intel_subgroups_short"},
         {version1, "cl_khr_3d_image_writes"},
         {version1, "cl_khr_byte_addressable_store"},
-        {CL_MAKE_VERSION(0, 9, 8), "cl_khr_command_buffer"},
+        {version1, "cl_khr_command_buffer"},
         {CL_MAKE_VERSION(0, 9, 5), "cl_khr_command_buffer_mutable_dispatch"},
         {version1, "cl_khr_create_command_queue"},
         {version1, "cl_khr_depth_images"},

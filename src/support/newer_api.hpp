@@ -31,7 +31,7 @@ extern "C" cl_int clSetKernelArgDevicePointerEXT(cl_kernel kernel, cl_uint index
 #define CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR 0x2053
 #define CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR 0
 
-// cl_khr_command_buffer 0.9.8 and cl_khr_command_buffer_mutable_dispatch 0.9.5
+// cl_khr_command_buffer 1.0.0 and cl_khr_command_buffer_mutable_dispatch 0.9.5
 #define CL_COMMAND_BUFFER_CONTEXT_KHR 0x1299
 #define CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR 0x129A
 #define CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR 0x12A2

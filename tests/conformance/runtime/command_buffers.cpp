@@ -48,6 +48,13 @@ protected:
 };
 
 // Enough replays to go both step by step and from a tape, and for the kernel's code to change meanwhile.
+TEST_F(CommandBuffers, HaveTheFinalRevision) {
+    REQUIRE_WEFT();
+    for (const auto& extension : device().info<std::vector<cl_name_version>>(CL_DEVICE_EXTENSIONS_WITH_VERSION))
+        if (extension.name == std::string("cl_khr_command_buffer"))
+            EXPECT_EQ(extension.version, CL_MAKE_VERSION(1U, 0U, 0U));
+}
+
 TEST_F(CommandBuffers, EveryReplayKeepsTheOrderAndTheArguments) {
     const auto values = device().buffer<cl_uint>(count);
     const CommandBuffer buffer(device());

@@ -37,6 +37,64 @@ WORKLOAD("language/intel-sub-group-blocks", {mega}, R"(
     job.launch("differences", {{n / 4}, {128}}, job.output<cl_uint>(n), job.bits<cl_uint>(n));
 }
 
+WORKLOAD("language/sub-group-shuffles", {mega}, R"(
+    kernel void butterflies(global int* out, global const int* in) {
+        int value = in[get_global_id(0)], lane = get_sub_group_local_id();
+        for (int step = 1; step < 4; step *= 2)
+            value = sub_group_shuffle_xor(value, step) + (lane & step ? -value : value);
+        out[get_global_id(0)] = value + (sub_group_ballot(value > 0).x >> (lane & ~3) & 15);
+    })") {
+    job.require("cl_khr_subgroup_ballot");
+    job.options("-cl-std=CL3.0");
+    job.launch("butterflies", {{n}, {64}}, job.output<int>(n), job.input(n, -1000, 1000));
+}
+
+WORKLOAD("language/sub-group-reductions", {mega}, R"(
+    kernel void summarise(global int* out, global int* best, global const int* in) {
+        int value = in[get_global_id(0)];
+        out[get_global_id(0)] = sub_group_clustered_reduce_add(value, 4) - sub_group_clustered_rotate(value, 1, 4);
+        if (value & 1) {
+            int most = sub_group_non_uniform_reduce_max(value);
+            if (sub_group_elect()) atomic_max(best + get_group_id(0), most);
+        }
+    })") {
+    job.require("cl_khr_subgroup_clustered_reduce");
+    job.options("-cl-std=CL3.0");
+    job.launch("summarise", {{n}, {64}}, job.output<int>(n), job.counters<int>(n / 64), job.input(n, -1000, 1000));
+}
+
+WORKLOAD("language/integer-dot-product", {64 * kilo}, R"(
+    kernel void score(global int* out, global const uint* rows, constant uint* query) {
+        int sum = 0;
+        for (int k = 0; k < 16; ++k)
+            sum += dot_4x8packed_ss_int(rows[k * get_global_size(0) + get_global_id(0)], query[k]);
+        out[get_global_id(0)] = sum;
+    })") {
+    job.require("cl_khr_integer_dot_product");
+    job.options("-cl-std=CL3.0");
+    job.launch("score", {{n}}, job.output<int>(n), job.bits<cl_uint>(16 * n), job.bits<cl_uint>(16));
+}
+
+WORKLOAD("language/bit-fields", {mega}, R"(
+    kernel void repack(global uint* out, global const uint* in) {
+        uint word = in[get_global_id(0)];
+        out[get_global_id(0)] = bitfield_insert(bit_reverse(word), (uint)bitfield_extract_signed(word, word & 15, 9), 5, 12);
+    })") {
+    job.require("cl_khr_extended_bit_ops");
+    job.options("-cl-std=CL3.0");
+    job.launch("repack", {{n}}, job.output<cl_uint>(n), job.bits<cl_uint>(n));
+}
+
+WORKLOAD("language/float-atomics", {256 * kilo}, R"(
+    kernel void deposit(global atomic_float* cells, global const uint* in) {
+        uint word = in[get_global_id(0)];
+        atomic_fetch_add_explicit(cells + word % 4096, (float)(word >> 28), memory_order_relaxed, memory_scope_device);
+    })") {
+    job.require("cl_ext_float_atomics");
+    job.options("-cl-std=CL3.0");
+    job.launch("deposit", {{n}}, job.counters<float>(4096), job.bits<cl_uint>(n));
+}
+
 WORKLOAD("language/kernel-clock", {64 * kilo}, R"(
     kernel void measure(global int* out, global const float* in) {
         ulong start = clock_read_work_group();

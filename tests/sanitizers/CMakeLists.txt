@@ -25,7 +25,7 @@ function(weft_sanitized name sanitizers)
     # clang-tidy would check a file once for each way that it is compiled.
     set_target_properties(weft-${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
     target_compile_definitions(weft-${name} PRIVATE "$<TARGET_PROPERTY:weft,COMPILE_DEFINITIONS>")
-    target_compile_options(weft-${name} PRIVATE ${flags} -O1 -gline-tables-only -fno-omit-frame-pointer
+    target_compile_options(weft-${name} PRIVATE ${flags} -O0 -gline-tables-only -fno-omit-frame-pointer
         "SHELL:-Xclang -fno-pch-timestamp")
     target_precompile_headers(weft-${name} PRIVATE runtime_headers.hpp)
     target_link_libraries(weft-${name} PRIVATE "$<TARGET_PROPERTY:weft,LINK_LIBRARIES>")

@@ -35,9 +35,11 @@ void* Memory::hostPointer() const {
 }
 
 void Memory::initialize(const Layout& to, const Layout& from, const Extent& extent) {
-    // With several devices there is no telling yet which will want it.
-    const bool oneUser = context().devices().size() == 1 && !(flags_ & CL_MEM_ALLOC_HOST_PTR);
-    Device* home = oneUser ? context().devices().front().get() : nullptr;
+    // With several devices there is no telling yet which will want it. Small contents travel with their first command,
+    // which spares the host a wait, unless a kernel could reach them by address alone.
+    const bool movesNow = context().devices().size() == 1 && !(flags_ & CL_MEM_ALLOC_HOST_PTR) &&
+                          (bytes_ > Copy::inlineBytes || !exposedAddresses_.empty());
+    Device* home = movesNow ? context().devices().front().get() : nullptr;
     Copy copy{Direction::HostToDevice, to, from, extent};
     copy.to.address += address(home);
     joinRows(copy.to, copy.from, copy.extent);

@@ -53,7 +53,7 @@ private:
 
 class Graph final : public core::Batch {
 public:
-    Graph(Context& context, std::span<const core::Operation> operations) : context_(context), graph_(context) {
+    Graph(Context& context, std::span<const core::Operation> operations) : graph_(context) {
         const Context::Current current(context);
         Recorder recorder(context);
         for (const core::Operation& operation : operations)
@@ -62,13 +62,11 @@ public:
     }
 
     void issue(core::Stream& stream) override {
-        const Context::Current current(context_);
         const std::scoped_lock lock(mutex_);
-        check(driver().launchGraph(graph_.get(), static_cast<Stream&>(stream).handle()), "launch a graph");
+        check(driver().launchGraph(graph_.get(), static_cast<Stream&>(stream).issuing().stream()), "launch a graph");
     }
 
 private:
-    Context& context_;
     /// CUDA's graphs are not thread-safe.
     std::mutex mutex_;
     Owned<ReadyGraphHandle, &Driver::destroyReadyGraph> graph_;

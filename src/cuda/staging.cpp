@@ -63,9 +63,9 @@ public:
         const Copy out{piece.direction, piece.to, packed, extent};
         if (piece.direction == core::Direction::HostToDevice) {
             core::copyOnHost(in, copyThreads);
-            issueCopy(out, timeline_.stream());
+            issueCopy(out, Timeline::Issuing(timeline_).stream());
         } else {
-            issueCopy(in, timeline_.stream());
+            issueCopy(in, Timeline::Issuing(timeline_).stream());
             drain_ = out;
         }
         busyUntil_ = timeline_.mark();

@@ -15,7 +15,7 @@ class Staging {
 public:
     explicit Staging(core::Heap& pinned) : pinned_(pinned) {}
 
-    /// Returns when the copy is done. The context must be current.
+    /// Returns when the copy is done.
     void copy(const core::Copy& copy, Timeline& timeline);
 
 private:

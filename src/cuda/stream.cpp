@@ -34,22 +34,19 @@ void Stream::copy(const core::Copy& copy) {
     } else if (readsMirror(copy)) {
         const std::vector bytes(core::pointerTo(copy.from.address),
                                 core::pointerTo(copy.from.address + copy.extent.bytes));
-        issueCopy({copy.direction, copy.to, {core::addressOf(bytes.data())}, copy.extent}, timeline_->stream());
+        issueCopy({copy.direction, copy.to, {core::addressOf(bytes.data())}, copy.extent}, issuing().stream());
     } else {
-        issueCopy(copy, timeline_->stream());
+        issueCopy(copy, issuing().stream());
     }
 }
 
 void Stream::fill(const core::Fill& fill) {
-    if (fill.extent.volume() == 0)
-        return;
-    const Context::Current current(timeline_->context());
-    issueFill(fill, timeline_->stream());
+    if (fill.extent.volume() != 0)
+        issueFill(fill, issuing().stream());
 }
 
 void Stream::launch(const core::Code& code, const compiler::Launch& launch) {
-    const Context::Current current(timeline_->context());
-    static_cast<const Code&>(code).launch(launch, timeline_->stream(), backwards_);
+    static_cast<const Code&>(code).launch(launch, issuing().stream(), backwards_);
 }
 
 std::unique_ptr<core::Batch> Stream::prepare(std::span<const core::Operation> operations) {
@@ -57,13 +54,11 @@ std::unique_ptr<core::Batch> Stream::prepare(std::span<const core::Operation> op
 }
 
 std::shared_ptr<core::Fence> Stream::fence(bool timed) {
-    const Context::Current current(timeline_->context());
     return timed ? makeTimedFence(*timeline_, clock_) : makeFence(timeline_);
 }
 
 void Stream::follow(const std::shared_ptr<core::Fence>& fence) {
-    const Context::Current current(timeline_->context());
-    check(driver().followEvent(handle(), eventOf(*fence), 0), "wait for another queue");
+    check(driver().followEvent(issuing().stream(), eventOf(*fence), 0), "wait for another queue");
 }
 
 } // namespace weft::cuda

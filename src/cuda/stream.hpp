@@ -16,7 +16,7 @@ public:
     std::shared_ptr<core::Fence> fence(bool timed) override;
     void follow(const std::shared_ptr<core::Fence>& fence) override;
 
-    [[nodiscard]] StreamHandle handle() const { return timeline_->stream(); }
+    [[nodiscard]] Timeline::Issuing issuing() { return Timeline::Issuing(*timeline_); }
 
 private:
     std::shared_ptr<Timeline> timeline_;

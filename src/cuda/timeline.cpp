@@ -3,7 +3,6 @@
 #include "support/threads.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <chrono>
 #include <thread>
 
@@ -62,9 +61,9 @@ private:
 
 class TimedFence final : public core::Fence {
 public:
-    TimedFence(const Timeline& timeline, Clock& clock)
-        : context_(timeline.context()), clock_(clock), stamp_(clock.takeEvent(), {&clock}) {
-        check(driver().recordEvent(stamp_.get(), timeline.stream()), "take a time stamp");
+    TimedFence(Context& context, StreamHandle stream, Clock& clock)
+        : context_(context), clock_(clock), stamp_(clock.takeEvent(), {&clock}) {
+        check(driver().recordEvent(stamp_.get(), stream), "take a time stamp");
     }
 
     bool reached() override {
@@ -105,12 +104,20 @@ Timeline::Timeline(Context& context, core::Heap& pinned)
 Timeline::~Timeline() {
     // The GPU must not write to the counter once it has another owner.
     if (!passed(last_))
-        context_.destroy(driver().awaitStream, stream());
+        context_.destroy(driver().awaitStream, stream_.get());
 }
 
 Timeline::Mark Timeline::mark() {
     const std::scoped_lock lock(mutex_);
-    check(driver().writeWord(stream(), counter_.address(), last_ + 1, 0), "take more work");
+    if (!unmarked_.exchange(false))
+        return last_;
+    try {
+        const Context::Current current(context_);
+        check(driver().writeWord(stream_.get(), counter_.address(), last_ + 1, 0), "take more work");
+    } catch (...) {
+        unmarked_.store(true);
+        throw;
+    }
     return ++last_;
 }
 
@@ -122,7 +129,7 @@ bool Timeline::reached(Mark mark) const {
     if (passed(mark))
         return true;
     const Context::Current current(context_);
-    return isDone(driver().queryStream(stream()));
+    return isDone(driver().queryStream(stream_.get()));
 }
 
 void Timeline::wait(Mark mark) const {
@@ -133,8 +140,8 @@ std::shared_ptr<core::Fence> makeFence(std::shared_ptr<Timeline> timeline) {
     return std::make_shared<PlainFence>(std::move(timeline));
 }
 
-std::shared_ptr<core::Fence> makeTimedFence(const Timeline& timeline, Clock& clock) {
-    return std::make_shared<TimedFence>(timeline, clock);
+std::shared_ptr<core::Fence> makeTimedFence(Timeline& timeline, Clock& clock) {
+    return std::make_shared<TimedFence>(timeline.context(), Timeline::Issuing(timeline).stream(), clock);
 }
 
 EventHandle eventOf(const core::Fence& timed) {

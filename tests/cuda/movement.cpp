@@ -106,6 +106,24 @@ TEST_F(Movement, WhatIsOverwrittenDoesNotMove) {
     EXPECT_EQ(traffic(), (Traffic{0, 0, 0, bufferBytes}));
 }
 
+TEST_F(Movement, SmallFirstContentsTravelWithTheirFirstCommand) {
+    context = make<Context>(std::vector<Ref<Device>>{&first}, std::vector<cl_context_properties>(), nullptr, nullptr);
+    queues = {make<Queue>(*context, first, 0, std::vector<cl_queue_properties>())};
+    for (const auto [bytes, exposed, sentAtOnce] :
+         {std::tuple{bufferBytes, false, false}, {bufferBytes, true, true}, {Copy::inlineBytes + 1, false, true}}) {
+        const Bytes contents(bytes, std::byte{3});
+        const auto source = buffer(bytes);
+        if (exposed)
+            source->exposeAddresses();
+        source->initialize({}, {addressOf(contents.data())}, {bytes});
+        EXPECT_EQ(first.bytesReceived, sentAtOnce ? bytes : 0);
+        const auto target = buffer(bytes);
+        copy(First, target, source);
+        EXPECT_EQ(read(First, target), contents);
+        EXPECT_EQ(traffic(), (Traffic{bytes, bytes, 0, 0}));
+    }
+}
+
 TEST_F(Movement, OnlyTheStalePartOfABufferMoves) {
     const auto memory = buffer();
     fill(First, memory, 1);

@@ -101,12 +101,11 @@ void Job::run() const {
     device_.finish();
 }
 
-std::vector<Digest> Job::digests() const {
+void Job::runAfresh() const {
     for (const host::Memory& buffer : outputs_)
         clear(buffer);
     device_.finish();
     run();
-    return results();
 }
 
 std::vector<Digest> Job::results() const {

@@ -140,7 +140,7 @@ public:
     /// The outputs as they are.
     std::vector<Digest> results() const;
     /// Runs once more on cleared outputs, so that nothing is left from an earlier variant of a kernel.
-    std::vector<Digest> digests() const;
+    void runAfresh() const;
     /// The time spent on building the program and creating kernels.
     std::chrono::duration<double> buildTime() const { return buildTime_; }
 

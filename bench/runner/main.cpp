@@ -72,6 +72,7 @@ void addOptions(CLI::App& app, Options& o) {
         ->check(CLI::PositiveNumber)
         ->capture_default_str();
     app.add_option("--timeout", o.effort.timeoutSeconds, "Seconds that one workload may take")->capture_default_str();
+    app.add_option("--lock", o.effort.lock, "A file by which several runners take turns to launch on one GPU");
     app.add_option("--report", o.report, "Write the results to this file, as JSON");
     app.add_option("--reuse", o.reuse, "For tuning: take the peers' times and outputs from this earlier report")
         ->check(CLI::ExistingFile)

@@ -4,6 +4,7 @@
 
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <sys/file.h>
 #include <thread>
 
 namespace bench {
@@ -47,6 +48,16 @@ std::vector<double> repeat(const Job& job, double seconds, size_t usualCount) {
     return times;
 }
 
+/// Does the work while no other runner with the same lock does any.
+auto inTurn(const Effort& effort, auto work) {
+    if (effort.lock.empty())
+        return work();
+    const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(effort.lock.c_str(), "a"), std::fclose);
+    if (!file || flock(fileno(file.get()), LOCK_EX) != 0)
+        throw std::system_error(errno, std::generic_category(), effort.lock);
+    return work();
+}
+
 bool anotherThreadIsRunnable() {
     size_t runnable = 0;
     std::error_code ignored;
@@ -64,6 +75,19 @@ bool settle() {
     while (anotherThreadIsRunnable() && secondsSince(start) < 10)
         std::this_thread::sleep_for(std::chrono::milliseconds(2));
     return secondsSince(start) > 0.002;
+}
+
+/// A variant may lead to another, so rounds follow for as long as the driver keeps building. A GPU's driver may time
+/// many variants, and so take more launches than a round has before it builds again.
+void warmUp(const Job& job, const Effort& effort, bool onGpu) {
+    constexpr int fewestRounds = 3;
+    constexpr int mostRounds = 30;
+    const int quietRounds = onGpu ? 2 : 1;
+    const size_t launches = onGpu ? 40 : 1;
+    for (int round = 0, quiet = 0; round < mostRounds && (round < fewestRounds || quiet < quietRounds); ++round) {
+        inTurn(effort, [&] { repeat(job, effort.warmUpSeconds / fewestRounds, launches); });
+        quiet = settle() ? 0 : quiet + 1;
+    }
 }
 
 /// The field "VmRSS:" gives the present figure, and "VmHWM:" the peak.
@@ -114,17 +138,11 @@ Measurements measureSteadyState(const Driver& driver, const Workload& workload, 
         for (const size_t size : sizes) {
             Job job(device, workload.source);
             workload.setUp(job, size);
-            job.run();
-            // A variant may lead to another, so further rounds follow for as long as the driver keeps building.
-            constexpr int rounds = 3;
-            constexpr int mostRounds = 30;
-            for (int round = 1; round <= mostRounds; ++round) {
-                repeat(job, effort.warmUpSeconds / rounds, 1);
-                if (!settle() && round >= rounds)
-                    break;
-            }
-            const double time = median(repeat(job, effort.measureSeconds, 7));
-            measurements.push_back({time, job.digests()});
+            inTurn(effort, [&] { job.run(); });
+            warmUp(job, effort, driver.choice.type == "gpu");
+            const double time = median(inTurn(effort, [&] { return repeat(job, effort.measureSeconds, 7); }));
+            inTurn(effort, [&] { job.runAfresh(); });
+            measurements.push_back({time, job.results()});
         }
         return measurements;
     });
@@ -137,9 +155,10 @@ Measurements measureFirstResult(Driver driver, const Workload& workload, const E
         workload.setUp(job, workload.sizes.inCache);
         const auto start = Clock::now();
         job.run();
-        const Measurement measurement{(job.buildTime().count() + secondsSince(start)) * 1000, job.digests()};
+        const double time = (job.buildTime().count() + secondsSince(start)) * 1000;
+        job.runAfresh();
         settle();
-        return {measurement};
+        return {{time, job.results()}};
     };
     driver.cache /= "first-result";
     std::filesystem::remove_all(driver.cache);

@@ -33,6 +33,8 @@ struct Effort {
     double warmUpSeconds = 0.15;
     double measureSeconds = 0.2;
     unsigned timeoutSeconds = 120;
+    /// If it is not empty, a file that is locked during launches.
+    std::string lock = {};
 };
 
 /// "platform: device (driver version)", or nothing if the driver has no such device.

@@ -62,6 +62,29 @@ TEST(Steps, AClampedWindowIsUnrolledByItsWidth) {
     EXPECT_EQ(occurrences(kernel.tuned(), "ld.global"), 7 + 1);
 }
 
+TEST(Steps, DeepUnrollingTakesALoopOfKnownLengthWhole) {
+    const TestKernel kernel(R"(
+        kernel void k(global ulong* out, global const int* in) {
+            ulong mask = 0;
+            for (int i = 0; i < 200; ++i)
+                if (in[get_global_id(0) + 4096 * i] > 0)
+                    mask ^= 1UL << i % 64;
+            out[get_global_id(0)] = mask;
+        })");
+    const Ptx ptx = kernel.first([](const Plan& plan) { return plan.unroll == 32 && !plan.tiled(); });
+    EXPECT_EQ(occurrences(ptx, "ld.global"), 200);
+}
+
+TEST(Steps, AnUpdateUnderTwoConditionsIsChosenOnce) {
+    const TestKernel kernel(R"(
+        kernel void k(global int* out, int a, int b, int step) {
+            const int id = get_global_id(0);
+            out[id] += id > a ? (id * 7 < b ? step : 0) : 0;
+        })");
+    EXPECT_EQ(occurrences(kernel.tuned(), "selp"), 1);
+    EXPECT_EQ(occurrences(kernel.tuned(), ", 0, %p"), 0);
+}
+
 TEST(Steps, OnlyKernelsThatCannotTellRunBackwards) {
     const auto reversible = [](std::string_view statement) {
         return TestKernel(fmt::format("kernel void k(global volatile int* flags) {{ {}; }}", statement))

@@ -13,8 +13,6 @@ using namespace llvm;
 using namespace PatternMatch;
 namespace {
 
-constexpr unsigned wordBytes = 4;
-
 struct Byte {
     Value* word = nullptr;
     unsigned index = 0;

@@ -14,8 +14,6 @@ namespace weft::cuda {
 using namespace llvm;
 namespace {
 
-constexpr std::int64_t wordBytes = 4;
-constexpr std::int64_t widestBytes = 16;
 constexpr std::int64_t shortestRow = 12;
 /// A longer row is cut into ones of `usualPieces`, which are whole sectors.
 constexpr std::int64_t mostPieces = 10;

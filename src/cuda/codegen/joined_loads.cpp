@@ -8,9 +8,6 @@ namespace weft::cuda {
 using namespace llvm;
 namespace {
 
-constexpr std::int64_t wordBytes = 4;
-constexpr std::int64_t widestBytes = 16;
-
 class Joiner {
 public:
     explicit Joiner(const Family& family)

@@ -65,6 +65,7 @@ void optimize(Function& entry, const Variant& variant, const Plan& plan, const G
         if (gpu.sumsBytes())
             packByteSums(entry);
         addWordsBeforeProducts(entry);
+        predicateUpdates(entry);
         runPasses(entry, plan.pairs ? "adce,slp-vectorizer,early-cse" : "adce", &machine);
     }
     if (plan.exchangesLoads || plan.exchangesStores) {

@@ -13,6 +13,10 @@ class TargetMachine;
 
 namespace weft::cuda {
 
+inline constexpr std::int64_t wordBytes = 4;
+/// The most that one load or store moves.
+inline constexpr std::int64_t widestBytes = 16;
+
 /// Whether the kernel's work-items may be regrouped, and so which layout its body needs.
 bool mayMerge(const compiler::Variant& variant);
 
@@ -77,6 +81,9 @@ void exchangeRows(llvm::Function& entry, const Plan& plan);
 
 /// Where two words are added to a 64-bit product, as in long multiplication, adds them to each other first.
 void addWordsBeforeProducts(llvm::Function& entry);
+
+/// Turns an integer operation with an operand that may be chosen as its identity into a choice of whether to do it.
+void predicateUpdates(llvm::Function& entry);
 
 /// Sums the products, or the distances, of two words' bytes in one instruction.
 void packByteSums(llvm::Function& entry);

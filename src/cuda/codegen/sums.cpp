@@ -22,7 +22,6 @@ namespace {
 constexpr StringLiteral gatheredTag = "weft.gathered";
 /// For all buffers together. Several blocks still fit on a multiprocessor.
 constexpr std::uint64_t gatheredWords = 8192;
-constexpr unsigned wordBytes = 4;
 
 /// The part of a buffer that a block keeps sums for.
 struct Window {

@@ -112,6 +112,12 @@ void requestUnrolling(Function& entry, unsigned mostCopies) {
                                   : mostCopies > usualCopies                                           ? fewCopies
                                                                                                        : 1;
         const std::size_t room = shortBody * mostCopies / size;
+        // Unrolled whole, a loop loses its counter too, and all that is computed from it.
+        if (const std::size_t count = analyses.evolution.getSmallConstantTripCount(loop);
+            mostCopies > usualCopies && count > 1 && count <= 2 * room) {
+            addStringMetadataToLoop(loop, "llvm.loop.unroll.count", count);
+            continue;
+        }
         // Threads that disagree on the count would not meet in the same copy of a barrier or a shuffle.
         if (const std::size_t trips = convergent ? 0 : usualTrips(*loop, analyses.evolution);
             trips > 1 && trips <= std::min(room, limit))

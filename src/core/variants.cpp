@@ -41,8 +41,6 @@ constexpr Duration hotAfter = 2ms;
 constexpr double hotInstructions = 5e7;
 /// Launches shorter than this are mostly overhead, which no rival changes.
 constexpr Duration contestWorthy = 10us;
-/// A rival's build takes a core from the launches, so they first run this many times as long as all builds so far took.
-constexpr int runPerBuild = 2;
 /// A build takes nothing from a GPU, so its rivals need not earn their time.
 constexpr Duration gpuPatience = 5ms;
 /// A GPU's times are steadier than a CPU's, so less of a lead is real.
@@ -109,6 +107,12 @@ struct Tuned {
     /// The tuned build's time, and that of the rivals that this process has built.
     Duration buildTime{};
 };
+
+/// A rival's build takes a core from the launches, so they first run several times as long as all builds so far took:
+/// twice for a short build, which nobody notices, and up to 16 times for one that could slow a run of seconds.
+Duration patienceFor(const Tuned& tuned) {
+    return std::clamp<Duration::rep>(tuned.record.buildTime / 25ms, 2, 16) * tuned.buildTime;
+}
 
 void observe(std::optional<Facts>& facts, const Launch& launch, const compiler::Prepared& kernel) {
     if (facts)
@@ -269,7 +273,7 @@ private:
             tuned.heat += time;
             if (time < contestWorthy && tuned.record.facts.items(0))
                 tuned.settled = true;
-            else if (tuned.heat > (onGpu_ ? gpuPatience : runPerBuild * tuned.buildTime) && !challenging_)
+            else if (tuned.heat > (onGpu_ ? gpuPatience : patienceFor(tuned)) && !challenging_)
                 inBackground(Urgency::Sometime,
                              [this, &tuned, typical = launch.header()] { challenge(tuned, typical); });
             return;

@@ -19,6 +19,8 @@ using Node = ControlTree::Node;
 // In cycles of throughput, as on recent x86 cores. Only their ratios matter.
 constexpr double scalarCycles = 0.3;
 constexpr double vectorCycles = 0.45;
+/// Integer sums and logic run on all the vector units, and most other operations on half of them.
+constexpr double simpleVectorCycles = 0.3;
 constexpr double divideCycles = 4;
 constexpr double loadCycles = 0.4;
 constexpr double storeCycles = 0.8;
@@ -48,7 +50,15 @@ bool fitsWord(const Value* factor) {
            (match(factor, m_LShr(m_Value(), m_APInt(constant))) && constant->uge(32));
 }
 
-double latencyOf(const Instruction& instruction, const Shapes& shapes) {
+/// Before AVX-512, a vector is rotated by two shifts and an or.
+bool rotatesByShifts(const Instruction& instruction, unsigned lanes, const Machine& machine) {
+    return !machine.maskRegisters && (lanes > 1 || instruction.getType()->isVectorTy()) &&
+           PatternMatch::match(&instruction, PatternMatch::m_Intrinsic<Intrinsic::fshl>());
+}
+
+double latencyOf(const Instruction& instruction, const Shapes& shapes, const Machine& machine) {
+    if (rotatesByShifts(instruction, shapes.tiling().tile.width, machine))
+        return 2;
     if (isa<PHINode, BitCastInst, FreezeInst>(instruction))
         return 0;
     if (isDivision(instruction))
@@ -188,16 +198,18 @@ private:
             return 2.0 * lanes;
         if (isa<ExtractElementInst, InsertElementInst>(instruction) && lanes > 1)
             return vectorCycles * registersFor(Type::getInt32Ty(source->getContext()), lanes) * 2.5;
-        const bool rotates = !machine_.maskRegisters && (lanes > 1 || instruction.getType()->isVectorTy()) &&
-                             isa<IntrinsicInst>(instruction) &&
-                             cast<IntrinsicInst>(instruction).getIntrinsicID() == Intrinsic::fshl;
+        if (rotatesByShifts(instruction, lanes, machine_))
+            return 3 * simpleVectorCycles * registers;
+        if (instruction.isBitwiseLogicOp() ||
+            is_contained({Instruction::Add, Instruction::Sub}, instruction.getOpcode()))
+            return simpleVectorCycles * registers;
         const bool long64 = instruction.getType()->getScalarSizeInBits() == 64 && !machine_.maskRegisters &&
                             instruction.getOpcode() == Instruction::Mul &&
                             !all_of(instruction.operand_values(), fitsWord);
         // No vector unit has the upper half of a 64-bit product, which a division by a constant needs.
         if (instruction.isIntDivRem() && instruction.getType()->getScalarSizeInBits() == 64)
             return 3.0 * lanes;
-        return vectorCycles * registers * (instruction.isIntDivRem() || long64 ? 6 : rotates ? 3 : 1);
+        return vectorCycles * registers * (instruction.isIntDivRem() || long64 ? 6 : 1);
     }
 
     /// What one pass through the blocks of a loop, or of the whole body, amounts to.
@@ -280,9 +292,9 @@ private:
                     sinceLastPass = std::max(sinceLastPass.value_or(0), carried.at(operand));
             }
             pass.longestChain =
-                std::max(pass.longestChain, ready[instruction] = start + latencyOf(*instruction, shapes_));
+                std::max(pass.longestChain, ready[instruction] = start + latencyOf(*instruction, shapes_, machine_));
             if (sinceLastPass)
-                carried[instruction] = *sinceLastPass + latencyOf(*instruction, shapes_);
+                carried[instruction] = *sinceLastPass + latencyOf(*instruction, shapes_, machine_);
         }
         if (level)
             for (const PHINode& phi : level->getHeader()->phis())

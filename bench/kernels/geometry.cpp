@@ -212,5 +212,24 @@ WORKLOAD("kernels/radix-4-stage", {32 * kilo, 2 * mega, 32 * mega}, R"(
         job.launch("stage", {{n / 4}}, out, in, span);
 }
 
+WORKLOAD("kernels/box-overlaps", {512, 3072, 32768}, R"(
+    kernel void overlaps(global ulong* masks, global const int4* boxes, int n) {
+        local int4 others[64];
+        int lid = get_local_id(0), own = get_group_id(1) * 64 + lid, first = get_group_id(0) * 64;
+        others[lid] = boxes[first + lid];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        int4 a = boxes[own];
+        ulong mask = 0;
+        for (int k = 0; k < 64; ++k) {
+            int4 b = others[k];
+            int2 shared = max(min(a.xy + a.zw, b.xy + b.zw) - max(a.xy, b.xy), 0);
+            int both = shared.x * shared.y;
+            if (first + k > own && 3 * both > a.z * a.w + b.z * b.w - both) mask |= 1UL << k;
+        }
+        masks[own * (n / 64) + get_group_id(0)] = mask;
+    })") {
+    job.launch("overlaps", {{n, n / 64}, {64, 1}}, job.output<cl_ulong>(n * n / 64), job.input(4 * n, 1, 200), n);
+}
+
 } // namespace
 } // namespace bench

@@ -33,23 +33,21 @@ WORKLOAD("held-out/rotary-embedding", {64, 2048, 32768}, R"(
     job.launch("turn", {{32, 16, n}}, job.output<float>(1024 * n), job.floats(1024 * n), 64, 10000.0F);
 }
 
-WORKLOAD("held-out/box-overlaps", {512, 3072, 32768}, R"(
-    kernel void overlaps(global ulong* masks, global const int4* boxes, int n) {
-        local int4 others[64];
-        int lid = get_local_id(0), own = get_group_id(1) * 64 + lid, first = get_group_id(0) * 64;
-        others[lid] = boxes[first + lid];
-        barrier(CLK_LOCAL_MEM_FENCE);
-        int4 a = boxes[own];
-        ulong mask = 0;
-        for (int k = 0; k < 64; ++k) {
-            int4 b = others[k];
-            int2 shared = max(min(a.xy + a.zw, b.xy + b.zw) - max(a.xy, b.xy), 0);
-            int both = shared.x * shared.y;
-            if (first + k > own && 3 * both > a.z * a.w + b.z * b.w - both) mask |= 1UL << k;
+WORKLOAD("held-out/point-in-polygon", {16 * kilo, 512 * kilo, 16 * mega}, R"(
+    kernel void contains(global uchar* inside, global const int2* points, global const int2* corners, int count) {
+        int2 p = points[get_global_id(0)];
+        bool odd = false;
+        for (int i = 0, j = count - 1; i < count; j = i++) {
+            int2 a = corners[i], b = corners[j];
+            if ((a.y > p.y) != (b.y > p.y)) {
+                int side = (b.x - a.x) * (p.y - a.y) - (p.x - a.x) * (b.y - a.y);
+                if ((side > 0) == (b.y > a.y)) odd = !odd;
+            }
         }
-        masks[own * (n / 64) + get_group_id(0)] = mask;
+        inside[get_global_id(0)] = odd;
     })") {
-    job.launch("overlaps", {{n, n / 64}, {64, 1}}, job.output<cl_ulong>(n * n / 64), job.input(4 * n, 1, 200), n);
+    job.launch("contains", {{n}, {128}}, job.output<cl_uchar>(n), job.input(2 * n, 0, 9999), job.input(2 * 48, 0, 9999),
+               48);
 }
 
 WORKLOAD("held-out/block-compression", {256, 2048, 8192}, R"(
@@ -184,7 +182,8 @@ WORKLOAD("held-out/image-normals", {192, 1280, 6144}, R"(
         float3 normal = normalize((float3)(-east, -south, 0.5f));
         write_imagef(out, at, (float4)(0.5f + 0.5f * normal, fmax(dot(normal, light.xyz), 0.0f)));
     })") {
-    job.launch("shade", {{n, n}, {16, 16}}, job.outputImage(n, n, 2e-3), job.inputImage({CL_R, CL_FLOAT}, n, n),
+    // A driver may write a byte 0.6 of a step off, and so differ from another in a tenth of them.
+    job.launch("shade", {{n, n}, {16, 16}}, job.outputImage(n, n, 0.01), job.inputImage({CL_R, CL_FLOAT}, n, n),
                cl_float4{{0.48F, 0.6F, 0.64F, 0}});
 }
 

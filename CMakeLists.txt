@@ -23,6 +23,10 @@ include(GNUInstallDirs)
 include(cmake/LLVM.cmake)
 include(cmake/Layer.cmake)
 
+# Debian has no static fmt, and as headers alone it would add seconds to every file that formats anything.
+add_library(weft_fmt STATIC cmake/fmt.cpp)
+target_include_directories(weft_fmt SYSTEM PUBLIC "$<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>")
+
 add_subdirectory(src/support)
 add_subdirectory(src/builtins)
 add_subdirectory(src/compiler)

@@ -166,6 +166,9 @@ private:
     std::vector<std::function<Digest()>> results_;
 };
 
+/// For workloads that time something other than their kernel.
+inline constexpr const char* increment = "kernel void increment(global int* values) { values[get_global_id(0)] += 1; }";
+
 /// The CPU runs the first two and a GPU the last two. A workload with one size runs it on both.
 struct Sizes {
     size_t inCache;
@@ -190,9 +193,9 @@ struct Workload {
 } // namespace bench
 
 /// WORKLOAD(name, sizes, source) { ... } defines a workload. The body sets up `job` for the size `n`.
-#define WORKLOAD(...) WORKLOAD_NUMBERED(__LINE__, __VA_ARGS__)
-#define WORKLOAD_NUMBERED(line, ...) WORKLOAD_DEFINED(line, __VA_ARGS__)
-#define WORKLOAD_DEFINED(line, ...)                                                                                    \
-    void setUp##line(Job& job, size_t n);                                                                              \
-    const Workload workload##line(__VA_ARGS__, setUp##line);                                                           \
-    void setUp##line(Job& job, size_t n)
+#define WORKLOAD(...) WORKLOAD_NUMBERED(__COUNTER__, __VA_ARGS__)
+#define WORKLOAD_NUMBERED(number, ...) WORKLOAD_DEFINED(number, __VA_ARGS__)
+#define WORKLOAD_DEFINED(number, ...)                                                                                  \
+    void setUp##number(Job& job, size_t n);                                                                            \
+    const Workload workload##number(__VA_ARGS__, setUp##number);                                                       \
+    void setUp##number(Job& job, size_t n)

@@ -6,7 +6,7 @@
 namespace bench {
 namespace {
 
-constexpr const char* source =
+constexpr const char* addId =
     "kernel void add_id(global int* values) { values[get_global_id(0)] += get_global_id(0); }";
 constexpr int start = 7;
 
@@ -17,7 +17,7 @@ int* received(Job& job, size_t count) {
     return values->data();
 }
 
-WORKLOAD("runtime/shared-virtual-memory", {256 * kilo}, source) {
+WORKLOAD("runtime/shared-virtual-memory", {256 * kilo}, addId) {
     if (job.device().info<cl_bitfield>(CL_DEVICE_SVM_CAPABILITIES) == 0)
         throw Unsupported("no shared virtual memory");
     const size_t bytes = n * sizeof(int);
@@ -33,7 +33,7 @@ WORKLOAD("runtime/shared-virtual-memory", {256 * kilo}, source) {
     });
 }
 
-WORKLOAD("runtime/unified-shared-memory", {256 * kilo}, source) {
+WORKLOAD("runtime/unified-shared-memory", {256 * kilo}, addId) {
     job.require("cl_intel_unified_shared_memory");
     const size_t bytes = n * sizeof(int);
     const host::Device& device = job.device();
@@ -54,7 +54,7 @@ WORKLOAD("runtime/unified-shared-memory", {256 * kilo}, source) {
     });
 }
 
-WORKLOAD("runtime/device-address", {256 * kilo}, source) {
+WORKLOAD("runtime/device-address", {256 * kilo}, addId) {
     job.require("cl_ext_buffer_device_address");
     const size_t bytes = n * sizeof(int);
     const cl_mem_properties addressable[] = {CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, CL_TRUE, 0};

@@ -10,7 +10,6 @@ using host::create;
 using host::Event;
 
 constexpr size_t items = 256;
-constexpr const char* increment = "kernel void increment(global int* values) { values[get_global_id(0)] += 1; }";
 
 /// `line` n times, with {0} for its number.
 std::string repeated(const std::string& line, size_t n) {

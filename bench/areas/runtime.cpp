@@ -9,8 +9,6 @@ namespace {
 using host::create;
 using host::Event;
 
-constexpr const char* increment = "kernel void increment(global int* values) { values[get_global_id(0)] += 1; }";
-
 host::Queue makeQueue(Job& job, cl_command_queue_properties properties) {
     if ((job.device().info<cl_command_queue_properties>(CL_DEVICE_QUEUE_PROPERTIES) & properties) == 0)
         throw Unsupported("no such queue");

@@ -54,14 +54,14 @@ WORKLOAD("launches/write-launch-read", {1024}, smallKernels) {
 
 // Parameters in a buffer that is made for each launch, as Python programs often pass them.
 WORKLOAD("launches/fresh-input", {100}, smallKernels) {
-    job.step([&job, n, in = job.random().values(256, 0, 99), out = job.output<int>(256),
-              kernel = job.kernel("increment")] {
-        for (size_t i = 0; i < n; ++i) {
-            const auto buffer = job.device().buffer(in, CL_MEM_READ_ONLY);
-            kernel.setArguments(out, buffer);
-            kernel.enqueue({{in.size()}});
-        }
-    });
+    job.step(
+        [&job, n, in = job.random().values(256, 0, 99), out = job.output<int>(256), kernel = job.kernel("increment")] {
+            for (size_t i = 0; i < n; ++i) {
+                const auto buffer = job.device().buffer(in, CL_MEM_READ_ONLY);
+                kernel.setArguments(out, buffer);
+                kernel.enqueue({{in.size()}});
+            }
+        });
 }
 
 WORKLOAD("launches/with-events", {100}, smallKernels) {

@@ -7,7 +7,7 @@
 namespace weft::api {
 namespace {
 
-void answer(const Memory& memory, const Reply& reply) {
+void answerPipe(const Memory& memory, const Reply& reply) {
     require(memory.type() == CL_MEM_OBJECT_PIPE, CL_INVALID_MEM_OBJECT, "the memory object is not a pipe");
     const auto& pipe = static_cast<const Pipe&>(memory);
     switch (reply.query()) {
@@ -40,7 +40,7 @@ cl_mem clCreatePipe(cl_context handle, cl_mem_flags flags, cl_uint packetBytes, 
 }
 
 cl_int clGetPipeInfo(cl_mem handle, cl_pipe_info query, size_t capacity, void* value, size_t* size) {
-    return guard(handle, [&] { answer(as<Memory>(handle), {query, capacity, value, size}); });
+    return guard(handle, [&] { answerPipe(as<Memory>(handle), {query, capacity, value, size}); });
 }
 
 } // extern "C"

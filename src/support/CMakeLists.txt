@@ -1,2 +1,2 @@
-weft_layer(support fmt::fmt-header-only Threads::Threads)
+weft_layer(support weft_fmt Threads::Threads)
 weft_precompile(weft_support ${WEFT_STANDARD_HEADERS})

@@ -5,7 +5,7 @@ find_package(OpenCL REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(weft_host STATIC ${sources})
 target_include_directories(weft_host PUBLIC ..)
-target_link_libraries(weft_host PUBLIC OpenCL::OpenCL fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(weft_host PUBLIC OpenCL::OpenCL weft_fmt Threads::Threads ${CMAKE_DL_LIBS})
 # Other vendors' drivers bring a newer libstdc++, and fail to load once the system's is in the process.
 target_link_options(weft_host INTERFACE -static-libstdc++ -static-libgcc)
 

@@ -24,6 +24,8 @@ function(weft_sanitized name sanitizers)
     add_library(weft-${name} SHARED ${runtime_sources})
     # clang-tidy would check a file once for each way that it is compiled.
     set_target_properties(weft-${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+    # Most of a file's time goes to templates that all use. So the runtime's local names must not clash between files.
+    set_target_properties(weft-${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 24)
     target_compile_definitions(weft-${name} PRIVATE "$<TARGET_PROPERTY:weft,COMPILE_DEFINITIONS>")
     target_compile_options(weft-${name} PRIVATE ${flags} -O0 -gline-tables-only -fno-omit-frame-pointer
         "SHELL:-Xclang -fno-pch-timestamp")

@@ -34,7 +34,7 @@ std::vector<bool> findStrings(const CallInst& call) {
     return strings;
 }
 
-struct Field {
+struct Operand {
     PrintfTag tag;
     Value* value;
     Value* bytes;
@@ -49,7 +49,7 @@ Value* callLibrary(IRBuilder<>& builder, StringRef name, Type* result, ArrayRef<
     return builder.CreateCall(module.getOrInsertFunction(name, FunctionType::get(result, types, false)), arguments);
 }
 
-Field makeField(IRBuilder<>& builder, Value* value, bool isString) {
+Operand makeOperand(IRBuilder<>& builder, Value* value, bool isString) {
     if (value->getType()->isPointerTy() && isString) {
         Value* text = builder.CreateAddrSpaceCast(value, builder.getPtrTy(GenericSpace));
         return {
@@ -70,11 +70,11 @@ Field makeField(IRBuilder<>& builder, Value* value, bool isString) {
 void lowerCall(CallInst& call) {
     IRBuilder<> builder(&call);
     const std::vector<bool> strings = findStrings(call);
-    std::vector<Field> fields;
+    std::vector<Operand> operands;
     Value* size = builder.getInt32(wordBytes * (1 + call.arg_size()));
     for (unsigned index = 0; index < call.arg_size(); ++index) {
-        fields.push_back(makeField(builder, call.getArgOperand(index), strings[index]));
-        size = builder.CreateAdd(size, fields.back().bytes);
+        operands.push_back(makeOperand(builder, call.getArgOperand(index), strings[index]));
+        size = builder.CreateAdd(size, operands.back().bytes);
     }
 
     Value* cursor = callLibrary(builder, "__weft_printf_record", builder.getPtrTy(GlobalSpace), size);
@@ -89,9 +89,9 @@ void lowerCall(CallInst& call) {
         cursor = builder.CreatePtrAdd(cursor, builder.CreateZExt(bytes, builder.getInt64Ty()));
     };
     put(size, builder.getInt32(wordBytes));
-    for (const Field& field : fields) {
-        put(builder.getInt32(std::bit_cast<std::uint32_t>(field.tag)), builder.getInt32(wordBytes));
-        put(field.value, field.bytes);
+    for (const Operand& operand : operands) {
+        put(builder.getInt32(std::bit_cast<std::uint32_t>(operand.tag)), builder.getInt32(wordBytes));
+        put(operand.value, operand.bytes);
     }
     call.eraseFromParent();
 }

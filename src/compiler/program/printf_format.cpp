@@ -34,7 +34,7 @@ private:
     locale_t previous_;
 };
 
-struct Argument {
+struct PrintedValue {
     PrintfTag tag;
     std::string_view bytes;
 
@@ -58,8 +58,8 @@ class ArgumentReader {
 public:
     explicit ArgumentReader(std::string_view fields) : rest_(fields) {}
 
-    std::optional<Argument> next() {
-        Argument argument{};
+    std::optional<PrintedValue> next() {
+        PrintedValue argument{};
         if (rest_.size() < sizeof argument.tag)
             return std::nullopt;
         std::memcpy(&argument.tag, rest_.data(), sizeof argument.tag);
@@ -95,7 +95,7 @@ public:
         : conversion_(conversion), width_(reader.number(conversion.width)),
           precision_(conversion.precision ? reader.number(*conversion.precision) : -1) {}
 
-    void append(const Argument& argument, std::string& out) const {
+    void append(const PrintedValue& argument, std::string& out) const {
         if (argument.tag.kind == PrintfTag::String) {
             print(out, "s", precision_, std::string(argument.bytes).c_str());
             return;
@@ -108,7 +108,7 @@ public:
     }
 
 private:
-    void appendElement(const Argument& argument, unsigned element, std::string& out) const {
+    void appendElement(const PrintedValue& argument, unsigned element, std::string& out) const {
         const char specifier = conversion_.specifier;
         const unsigned bitCount = integerBits(argument.tag);
         const std::uint64_t bits = argument.bits(element);
@@ -151,7 +151,7 @@ private:
 
 /// A conversion that is malformed, or has no argument, prints as it stands.
 void formatRecord(ArgumentReader reader, std::string& out) {
-    const std::optional<Argument> first = reader.next();
+    const std::optional<PrintedValue> first = reader.next();
     std::string_view format = first ? first->bytes : "";
     for (std::size_t at = 0; (at = format.find('%')) != std::string_view::npos;) {
         out += format.substr(0, at);
@@ -162,7 +162,7 @@ void formatRecord(ArgumentReader reader, std::string& out) {
             continue;
         }
         const Field field(conversion, reader);
-        const std::optional<Argument> argument = reader.next();
+        const std::optional<PrintedValue> argument = reader.next();
         if (argument && std::string_view("diouxXfFeEgGaAcsp").find(conversion.specifier) != std::string_view::npos)
             field.append(*argument, out);
         else

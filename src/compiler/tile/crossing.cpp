@@ -30,7 +30,7 @@ struct Place {
     MDNode* tag = nullptr;
 };
 
-Type* storedType(Type* type) {
+Type* withBytesForFlags(Type* type) {
     return type->isIntOrIntVectorTy(1) ? type->getWithNewBitWidth(8) : type;
 }
 
@@ -141,7 +141,7 @@ private:
     }
 
     Place& newPlace(Type* type, bool shared) {
-        Place& place = places_.emplace_back(storedType(type), shared, SmallBitVector(cuts_.size()));
+        Place& place = places_.emplace_back(withBytesForFlags(type), shared, SmallBitVector(cuts_.size()));
         place.tag = MDNode::getDistinct(type->getContext(), {});
         const std::uint64_t bytes = function_.getDataLayout().getTypeAllocSize(place.type);
         const Align align = function_.getDataLayout().getABITypeAlign(place.type);

@@ -40,7 +40,7 @@ std::unique_ptr<TargetMachine> makeMachine() {
     [[maybe_unused]] static const bool failed = InitializeNativeTarget() || InitializeNativeTargetAsmPrinter();
     const Triple triple(sys::getProcessTriple());
     std::string cause;
-    const Target* target = TargetRegistry::lookupTarget(triple, cause);
+    const llvm::Target* target = TargetRegistry::lookupTarget(triple, cause);
     require(target, CL_OUT_OF_RESOURCES, "no code generator for this CPU: {}", cause);
     TargetOptions options;
     options.AllowFPOpFusion = FPOpFusion::Strict;

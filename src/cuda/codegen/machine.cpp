@@ -14,8 +14,8 @@ namespace {
 
 constexpr StringLiteral tripleName = "nvptx64-nvidia-cuda";
 
-const Target& nvptx() {
-    static const Target* const target = [] {
+const llvm::Target& nvptx() {
+    static const llvm::Target* const target = [] {
         LLVMInitializeNVPTXTargetInfo();
         LLVMInitializeNVPTXTarget();
         LLVMInitializeNVPTXTargetMC();

@@ -5,7 +5,7 @@
 namespace conformance {
 namespace {
 
-constexpr size_t groups = 3;
+constexpr size_t groupCount = 3;
 
 /// Runs `body` in groups of several sizes. It sees `shared`, `lid`, `size`, `group` and the arguments 0, 1 and 3, and
 /// updates `value`, which starts as the global id. `model` does the same to the values of a whole group.
@@ -23,7 +23,7 @@ void checkGroups(const std::string& body, const std::function<void(std::vector<i
         )" + body + "\nout[get_global_id(0)] = value; }");
     for (const size_t size : {1, 7, 16, 50, 128}) {
         std::vector<int> expected;
-        for (size_t group = 0; group < groups; ++group) {
+        for (size_t group = 0; group < groupCount; ++group) {
             auto values = tabulate<int>(size, [&](size_t lid) { return (group * size) + lid; });
             model(values, static_cast<int>(group));
             expected.insert(expected.end(), values.begin(), values.end());

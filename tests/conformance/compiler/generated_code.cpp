@@ -5,11 +5,11 @@
 namespace conformance {
 namespace {
 
-constexpr size_t items = 64;
+constexpr size_t groupItems = 64;
 
 /// The statements see `value`, `lid` and `shared`.
 std::vector<cl_uint> runStatements(const std::string& statements, const std::string& helpers = "") {
-    const auto out = device().buffer<cl_uint>(items);
+    const auto out = device().buffer<cl_uint>(groupItems);
     device()
         .kernel(helpers + R"(
         kernel void test(global uint* out) {
@@ -17,12 +17,12 @@ std::vector<cl_uint> runStatements(const std::string& statements, const std::str
             uint lid = get_local_id(0), value = lid;
         )" + statements +
                 "out[lid] = value; }")
-        .run({.global = {items}, .local = {items}}, out);
+        .run({.global = {groupItems}, .local = {groupItems}}, out);
     return out.read();
 }
 
 std::vector<cl_uint> startingValues() {
-    return tabulate<cl_uint>(items, std::identity());
+    return tabulate<cl_uint>(groupItems, std::identity());
 }
 
 TEST(GeneratedCode, ThousandsOfStatements) {
@@ -43,7 +43,7 @@ TEST(GeneratedCode, HundredsOfDivergentBranches) {
         text += fmt::format(
             "if (value & {}) {{ out[lid] = value; value = value * 3 + {}u; }} else value = value / 2 + lid;\n",
             1 << (constant % 8), constant);
-        for (cl_uint lid = 0; lid < items; ++lid)
+        for (cl_uint lid = 0; lid < groupItems; ++lid)
             expected[lid] = (expected[lid] & (1 << (constant % 8))) != 0 ? (expected[lid] * 3) + constant
                                                                          : (expected[lid] / 2) + lid;
     }
@@ -66,7 +66,7 @@ TEST(GeneratedCode, HundredsOfLoopsAndGuardedStores) {
             ++lid;
         }
     }
-    for (cl_uint lid = 0; lid < items; lid += 5)
+    for (cl_uint lid = 0; lid < groupItems; lid += 5)
         expected[lid] = lid;
     EXPECT_TRUE(same(runStatements("if (lid % 5 != 0) {" + text + "}"), expected));
 }
@@ -85,7 +85,7 @@ TEST(GeneratedCode, ManyBarriersUnderConditions) {
                             step);
         if (1 + step != 7)
             expected = tabulate<cl_uint>(
-                items, [&](size_t lid) { return (3 * expected[lid]) + expected[(lid + step) % items]; });
+                groupItems, [&](size_t lid) { return (3 * expected[lid]) + expected[(lid + step) % groupItems]; });
     }
     EXPECT_TRUE(same(runStatements(text), expected));
 }

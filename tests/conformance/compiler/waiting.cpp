@@ -8,7 +8,7 @@ namespace {
 
 constexpr size_t groups = 40;
 constexpr size_t groupSize = 32;
-constexpr size_t items = groups * groupSize;
+constexpr size_t allItems = groups * groupSize;
 
 /// state[0] is a lock, state[1] what it protects, and state[2] says that someone gave up.
 void checkLock(const std::string& body, size_t entries) {
@@ -28,7 +28,7 @@ void checkLock(const std::string& body, size_t entries) {
             int tries = 0;
         )" + body +
                 "}")
-        .run({.global = {items}, .local = {groupSize}}, state);
+        .run({.global = {allItems}, .local = {groupSize}}, state);
     EXPECT_THAT(state.read(), testing::ElementsAre(0, entries, 0));
 }
 
@@ -44,7 +44,7 @@ TEST(Waiting, ASpinLockForEachGroup) {
 
 TEST(Waiting, ASpinLockForEachWorkItem) {
     REQUIRE_WEFT();
-    checkLock("while (atomic_cmpxchg(state, 0, 1) != 0 && patient(state, &tries)) {} leave(state);", items);
+    checkLock("while (atomic_cmpxchg(state, 0, 1) != 0 && patient(state, &tries)) {} leave(state);", allItems);
 }
 
 TEST(Waiting, ALockReleasedInsideItsLoop) {
@@ -52,14 +52,14 @@ TEST(Waiting, ALockReleasedInsideItsLoop) {
     checkLock(R"(
         for (bool done = false; !done && patient(state, &tries);)
             if (atomic_xchg(state, 1) == 0) { leave(state); done = true; })",
-              items);
+              allItems);
 }
 
 TEST(Waiting, AScanThatLooksBackAtEarlierGroups) {
     REQUIRE_WEFT();
     for (const std::string place : {"get_group_id(0)", "atomic_inc(tickets)"}) {
-        const auto in = rng().values(items, 1, 100);
-        const auto out = device().buffer<int>(items);
+        const auto in = rng().values(allItems, 1, 100);
+        const auto out = device().buffer<int>(allItems);
         device()
             .kernel(R"(
             kernel void scan(global int* out, global const int* in, volatile global int* totals, global int* tickets) {
@@ -80,9 +80,9 @@ TEST(Waiting, AScanThatLooksBackAtEarlierGroups) {
                 out[group * 32 + lid] = before + sum;
             })",
                     "-D PLACE=" + place)
-            .run({.global = {items}, .local = {groupSize}}, out, device().buffer(in), device().buffer<int>(groups),
+            .run({.global = {allItems}, .local = {groupSize}}, out, device().buffer(in), device().buffer<int>(groups),
                  device().buffer<int>(1));
-        std::vector<int> expected(items);
+        std::vector<int> expected(allItems);
         std::inclusive_scan(in.begin(), in.end(), expected.begin());
         EXPECT_TRUE(same(out.read(), expected)) << place;
     }

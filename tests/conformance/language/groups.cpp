@@ -20,7 +20,7 @@ cl_long sum(std::span<const cl_long> values) {
 }
 
 /// Evaluates all cases one after another in one kernel, with `x` of the given type, so that they share scratch memory.
-void check(const char* type, bool bySubGroup, const std::vector<Case>& cases) {
+void checkCases(const char* type, bool bySubGroup, const std::vector<Case>& cases) {
     std::string body;
     for (size_t index = 0; index < cases.size(); ++index)
         body += fmt::format("{{ long r = 0; {}; out[{} * get_global_size(0) + id] = r; }}\n", cases[index].expression,
@@ -75,19 +75,19 @@ std::vector<Case> coreCases(const std::string& kind) {
 TEST(Groups, WorkGroupFunctions) {
     REQUIRE("__opencl_c_work_group_collective_functions");
     for (const char* type : {"int", "float"})
-        check(type, false, coreCases("work_group"));
+        checkCases(type, false, coreCases("work_group"));
 }
 
 TEST(Groups, SubGroupFunctions) {
     REQUIRE("__opencl_c_subgroups");
     for (const char* type : {"int", "float"})
-        check(type, true, coreCases("sub_group"));
+        checkCases(type, true, coreCases("sub_group"));
 }
 
 TEST(Groups, Shuffles) {
     REQUIRE("cl_khr_subgroup_shuffle");
     REQUIRE("cl_khr_subgroup_shuffle_relative");
-    check(
+    checkCases(
         "short", true,
         {{"r = sub_group_shuffle(x, size - 1 - place)", [](auto group, size_t place) { return group.rbegin()[place]; }},
          {"r = sub_group_shuffle_xor(x, (place ^ 1) < size)",
@@ -109,18 +109,19 @@ TEST(Groups, PartOfASubGroup) {
         return Case{std::string("if (x > 0) r = ") + call,
                     [=](auto group, size_t place) { return group[place] > 0 ? model(group, place) : 0; }};
     };
-    check("long", true,
-          {ifPositive("sub_group_non_uniform_reduce_add(x)", [&](auto group, size_t) { return positiveSum(group); }),
-           ifPositive("sub_group_non_uniform_scan_exclusive_add(x)",
-                      [&](auto group, size_t place) { return positiveSum(group.first(place)); }),
-           ifPositive("sub_group_broadcast_first(x)",
-                      [&](auto group, size_t) { return *std::ranges::find_if(group, positive); }),
-           ifPositive("sub_group_ballot_bit_count(sub_group_ballot(1))",
-                      [&](auto group, size_t) { return std::ranges::count_if(group, positive); }),
-           {"r = get_max_sub_group_size() - sub_group_ballot_find_msb((uint4)~0u)", [](auto, size_t) { return 1; }},
-           {"r = sub_group_clustered_reduce_add(x, 2)", [](auto group, size_t place) {
-                return group[place] + ((place ^ 1) < group.size() ? group[place ^ 1] : 0);
-            }}});
+    checkCases(
+        "long", true,
+        {ifPositive("sub_group_non_uniform_reduce_add(x)", [&](auto group, size_t) { return positiveSum(group); }),
+         ifPositive("sub_group_non_uniform_scan_exclusive_add(x)",
+                    [&](auto group, size_t place) { return positiveSum(group.first(place)); }),
+         ifPositive("sub_group_broadcast_first(x)",
+                    [&](auto group, size_t) { return *std::ranges::find_if(group, positive); }),
+         ifPositive("sub_group_ballot_bit_count(sub_group_ballot(1))",
+                    [&](auto group, size_t) { return std::ranges::count_if(group, positive); }),
+         {"r = get_max_sub_group_size() - sub_group_ballot_find_msb((uint4)~0u)", [](auto, size_t) { return 1; }},
+         {"r = sub_group_clustered_reduce_add(x, 2)", [](auto group, size_t place) {
+              return group[place] + ((place ^ 1) < group.size() ? group[place ^ 1] : 0);
+          }}});
 }
 
 } // namespace

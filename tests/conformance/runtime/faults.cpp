@@ -11,7 +11,7 @@
 namespace conformance {
 namespace {
 
-constexpr const char* source = R"(
+constexpr const char* faultingKernel = R"(
     kernel void test(global int* out, long offset, int traps) {
         if (traps)
             __builtin_trap();
@@ -38,7 +38,7 @@ protected:
 };
 
 TEST_F(Faults, NameTheKernelAndTheAddressAndLeaveTheDeviceWorking) {
-    const Kernel kernel = device().kernel(source);
+    const Kernel kernel = device().kernel(faultingKernel);
     const auto out = device().buffer<int>(100);
     kernel.setArguments(Memory(), cl_long{4}, 0);
     EXPECT_THAT(failedLaunch(kernel, 1), testing::HasSubstr("the kernel test: it accessed the invalid address 0x10"));
@@ -61,7 +61,7 @@ TEST_F(Faults, IncludeASumThroughANullPointer) {
 }
 
 TEST_F(Faults, AreCaughtOnAThreadThatBlocksAllSignals) {
-    const Kernel kernel = device().kernel(source);
+    const Kernel kernel = device().kernel(faultingKernel);
     kernel.setArguments(Memory(), cl_long{4}, 0);
     std::jthread([&] {
         sigset_t all;
@@ -75,7 +75,7 @@ TEST_F(Faults, AreCaughtOnAThreadThatBlocksAllSignals) {
 
 // Crash reporters, language runtimes and ThreadSanitizer wrap handlers so, and run them with the signal blocked.
 TEST_F(Faults, AreCaughtAgainAndAgainThroughAHandlerThatPassesThemOn) {
-    const Kernel kernel = device().kernel(source);
+    const Kernel kernel = device().kernel(faultingKernel);
     kernel.run({.global = {1}}, device().buffer<int>(1), cl_long{0}, 0);
     static struct sigaction earlier;
     struct sigaction later{};
@@ -91,7 +91,7 @@ TEST_F(Faults, AreCaughtAgainAndAgainThroughAHandlerThatPassesThemOn) {
 }
 
 TEST_F(Faults, LeaveTheCallersRoundingMode) {
-    const Kernel kernel = device().kernel(source);
+    const Kernel kernel = device().kernel(faultingKernel);
     kernel.setArguments(Memory(), cl_long{4}, 0);
     std::fesetround(FE_UPWARD);
     for (int round = 0; round < 20; ++round)
@@ -106,7 +106,7 @@ void storeToNull() {
 }
 
 void launchOnce() {
-    device().kernel(source).run({.global = {1}}, device().buffer<int>(1), cl_long{0}, 0);
+    device().kernel(faultingKernel).run({.global = {1}}, device().buffer<int>(1), cl_long{0}, 0);
 }
 
 TEST_F(Faults, OfTheHostStillKillIt) {

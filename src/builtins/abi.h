@@ -61,8 +61,8 @@ enum WeftSamplerBits {
 
 /// Kernels append records after this header; the host formats them when the launch ends.
 struct WeftPrintfBuffer {
-    WeftU32 used;     ///< Bytes of records; the host starts it at zero.
-    WeftU32 capacity; ///< Bytes available for records.
+    WeftU64 used;     ///< Bytes of records; the host starts it at zero.
+    WeftU64 capacity; ///< Bytes available for records.
 };
 
 /// The local memory of the work-group functions. A group has up to 4096 work-items, and a sub-group at least 4.

@@ -19,12 +19,18 @@ RARE void __weft_copy_string(global char* to, const char* text, uint bytes) {
     }
 }
 
-/// A record that does not fit takes no room, so the buffer never has holes.
+/// One sum rather than a compare-and-swap, which a GPU's threads would retry as often as there are records.
 RARE static global char* reserve(global struct WeftPrintfBuffer* buffer, uint bytes) {
-    uint used = __atomic_load_n(&buffer->used, __ATOMIC_RELAXED);
-    while (bytes <= buffer->capacity - used)
-        if (__atomic_compare_exchange_n(&buffer->used, &used, used + bytes, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-            return (global char*)(buffer + 1) + used;
+    // A record that plainly does not fit takes no room, and leaves it to shorter ones.
+    if (__atomic_load_n(&buffer->used, __ATOMIC_RELAXED) + bytes > buffer->capacity)
+        return (global char*)0;
+    const ulong start = __atomic_fetch_add(&buffer->used, bytes, __ATOMIC_RELAXED);
+    global char* record = (global char*)(buffer + 1) + start;
+    if (start + bytes <= buffer->capacity)
+        return record;
+    // Others took the room meanwhile. A size of zero ends the records.
+    if (start < buffer->capacity)
+        *(global uint*)record = 0;
     return (global char*)0;
 }
 

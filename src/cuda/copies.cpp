@@ -45,23 +45,29 @@ std::vector<std::byte> repeated(std::span<const std::byte> pattern, std::size_t 
     return result;
 }
 
-/// Fills the start of the first row, and returns how many bytes that is.
-std::size_t seed(const core::Fill& fill, StreamHandle stream) {
-    const core::Address start = fill.to.address;
-    const std::size_t bytes = fill.extent.bytes;
-    std::uint32_t word = 0;
-    if (repeats(fill.pattern, 1)) {
-        check(driver().fillBytes(start, std::to_integer<std::uint8_t>(fill.pattern[0]), bytes, stream), "fill memory");
-        return bytes;
+/// Fills the first row, or the first slice, with one byte or word.
+template <typename Element>
+Extent fillWith(const core::Fill& fill, auto fillRow, auto fillRows, StreamHandle stream) {
+    Element value{};
+    std::memcpy(&value, repeated(fill.pattern, std::max(fill.pattern.size(), sizeof value)).data(), sizeof value);
+    const auto& [bytes, rows, slices] = fill.extent;
+    if (rows == 1 || !describesRows(fill.to, fill.extent) || fill.to.rowPitch % sizeof value != 0) {
+        check(fillRow(fill.to.address, value, bytes / sizeof value, stream), "fill memory");
+        return {bytes};
     }
-    if (!fillsFromHost(fill)) {
-        std::memcpy(&word, repeated(fill.pattern, std::max(fill.pattern.size(), sizeof word)).data(), sizeof word);
-        check(driver().fillWords(start, word, bytes / sizeof word, stream), "fill memory");
-        return bytes;
-    }
-    const std::vector<std::byte> first = repeated(fill.pattern, std::min(bytes, Copy::inlineBytes));
-    check(driver().copy(start, core::addressOf(first.data()), first.size(), stream), "fill memory");
-    return first.size();
+    check(fillRows(fill.to.address, fill.to.rowPitch, value, bytes / sizeof value, rows, stream), "fill memory");
+    return {bytes, rows};
+}
+
+/// Fills a box at the start, and returns its size.
+Extent seed(const core::Fill& fill, StreamHandle stream) {
+    if (repeats(fill.pattern, 1))
+        return fillWith<std::uint8_t>(fill, driver().fillBytes, driver().fillByteRows, stream);
+    if (!fillsFromHost(fill))
+        return fillWith<std::uint32_t>(fill, driver().fillWords, driver().fillWordRows, stream);
+    const std::vector<std::byte> first = repeated(fill.pattern, std::min(fill.extent.bytes, Copy::inlineBytes));
+    check(driver().copy(fill.to.address, core::addressOf(first.data()), first.size(), stream), "fill memory");
+    return {first.size()};
 }
 
 } // namespace
@@ -94,9 +100,10 @@ bool fillsFromHost(const core::Fill& fill) {
     return !repeats(fill.pattern, (fill.to.address | fill.extent.bytes) % word == 0 ? word : 1);
 }
 
-// CUDA fills only with words. Any other pattern or shape grows from a seed, by doubling along each axis in turn.
+// CUDA fills only rows and planes, with words. Any other pattern or shape grows from a seed, by doubling along each
+// axis in turn.
 void issueFill(const core::Fill& fill, StreamHandle stream) {
-    Extent filled{seed(fill, stream)};
+    Extent filled = seed(fill, stream);
     const auto grow = [&](std::size_t Extent::* axis, std::size_t pitch) {
         while (filled.*axis < fill.extent.*axis) {
             Copy step{core::Direction::WithinDevice, fill.to, fill.to, filled};

@@ -144,6 +144,10 @@ struct TextureSampling {
     FUNCTION(copyBox, cuMemcpy3DAsync_v2, const BoxCopy*, StreamHandle)                                                \
     FUNCTION(fillBytes, cuMemsetD8Async, core::Address, std::uint8_t, std::size_t, StreamHandle)                       \
     FUNCTION(fillWords, cuMemsetD32Async, core::Address, std::uint32_t, std::size_t, StreamHandle)                     \
+    FUNCTION(fillByteRows, cuMemsetD2D8Async, core::Address, std::size_t, std::uint8_t, std::size_t, std::size_t,      \
+             StreamHandle)                                                                                             \
+    FUNCTION(fillWordRows, cuMemsetD2D32Async, core::Address, std::size_t, std::uint32_t, std::size_t, std::size_t,    \
+             StreamHandle)                                                                                             \
     FUNCTION(createStream, cuStreamCreate, StreamHandle*, unsigned)                                                    \
     FUNCTION(destroyStream, cuStreamDestroy_v2, StreamHandle)                                                          \
     FUNCTION(queryStream, cuStreamQuery, StreamHandle)                                                                 \

@@ -11,9 +11,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// A short command is over before yielding would pay.
-constexpr auto busyTime = 50us;
-/// Waking from a sleep takes some 50 microseconds, which is little only beside a wait of this length.
+/// Waking from a sleep takes some 50 microseconds, which is little only beside a wait of this length. Yielding
+/// meanwhile would, on a busy machine, lose the core for a whole time slice.
 constexpr auto spinTime = 6ms;
 /// After that, a wait sleeps for this fraction of the time that it has lasted, and so overshoots by no more.
 constexpr int napDivisor = 64;
@@ -28,10 +27,8 @@ void waitUntil(auto glance, auto reached) {
     const auto start = std::chrono::steady_clock::now();
     while (!glance()) {
         const auto waited = std::chrono::steady_clock::now() - start;
-        if (waited < busyTime)
+        if (waited < spinTime)
             relax();
-        else if (waited < spinTime)
-            std::this_thread::yield();
         else if (reached())
             return;
         else

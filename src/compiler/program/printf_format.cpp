@@ -138,10 +138,14 @@ private:
     template <typename T>
     void print(std::string& out, const std::string& suffix, int precision, T value) const {
         const std::string format = "%" + std::string(conversion_.flags) + "*.*" + suffix;
-        const int size = std::max(std::snprintf(nullptr, 0, format.c_str(), width_, precision, value), 0);
         const std::size_t start = out.size();
-        out.resize(start + size);
-        static_cast<void>(std::snprintf(out.data() + start, size + 1, format.c_str(), width_, precision, value));
+        const auto printInto = [&](std::size_t room) -> std::size_t {
+            out.resize(start + room);
+            return std::max(std::snprintf(out.data() + start, room + 1, format.c_str(), width_, precision, value), 0);
+        };
+        constexpr std::size_t usualRoom = 64;
+        const std::size_t size = printInto(usualRoom);
+        out.resize(start + (size > usualRoom ? printInto(size) : size));
     }
 
     const Conversion& conversion_;

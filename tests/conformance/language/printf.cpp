@@ -31,6 +31,10 @@ TEST(Printf, Vectors) {
     EXPECT_EQ(printed(R"("%4.1v3hlf|%d", (float3)(one, 2, 3), 9)"), " 1.0, 2.0, 3.0|9");
 }
 
+TEST(Printf, FieldsMayBeWide) {
+    EXPECT_EQ(printed(R"("%64d%65d%-300d|", one, 2, 3)"), fmt::format("{:64}{:65}{:<300}|", 1, 2, 3));
+}
+
 TEST(Printf, StringsStayText) {
     EXPECT_EQ(printed(R"("%s|%6s|%-4.2s|%s|%s", "a%dn", "abcd", "xyz", "", one ? "yes" : "no")"),
               "a%dn|  abcd|xy  ||yes");

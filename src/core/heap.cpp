@@ -59,6 +59,7 @@ Address Heap::reuse(std::size_t bytes) {
 }
 
 void Heap::recycle(Address address, std::size_t bytes) noexcept {
+    vacate(address, bytes);
     try {
         std::unique_lock lock(mutex_);
         if (bytes <= poolLimit_ && pooledBytes_ + bytes > poolLimit_) {

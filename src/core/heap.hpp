@@ -71,6 +71,8 @@ protected:
     /// New memory, aligned to baseAlignment, or zero if there is not enough. Any thread may call these two.
     virtual Address acquire(std::size_t bytes) = 0;
     virtual void release(Address address, std::size_t bytes) noexcept = 0;
+    /// Told when a block's owner is done with it, whether it is then pooled or released.
+    virtual void vacate(Address /*address*/, std::size_t /*bytes*/) noexcept {}
 
 private:
     friend class Allocation;

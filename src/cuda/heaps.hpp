@@ -13,6 +13,7 @@ public:
 private:
     core::Address acquire(std::size_t bytes) override;
     void release(core::Address address, std::size_t bytes) noexcept override;
+    void vacate(core::Address address, std::size_t bytes) noexcept override { textures_.orphan(address, bytes); }
 
     Context& context_;
     Textures& textures_;

@@ -113,17 +113,24 @@ TextureHandle Textures::find(const WeftImage& image, const TextureUse& use, Stre
     if (channelFormatAndBytes(image).first == ChannelFormat::None || (use.dimensions == 2 && image.depth > 1))
         return 0;
     const std::scoped_lock lock(mutex_);
-    const auto [first, last] = sources_.equal_range(image.data);
+    auto [first, last] = sources_.equal_range(image.data);
     auto found =
-        std::find_if(first, last, [&](const auto& entry) { return entry.second->shows(image, use.dimensions); });
+        std::find_if(first, last, [&](const auto& entry) { return entry.second.source->shows(image, use.dimensions); });
     if (found == last) {
-        // A volume shares its memory with no other image, so any other here was released before the pool reused it.
-        if (use.dimensions == 3)
-            sources_.erase(first, last);
-        found = sources_.emplace(image.data, std::make_unique<Source>(context_, image, use.dimensions));
+        while (first != last)
+            first = first->second.orphaned ? sources_.erase(first) : std::next(first);
+        found = sources_.emplace(image.data, Entry{std::make_unique<Source>(context_, image, use.dimensions)});
     }
-    found->second->refresh(image.version, stream);
-    return found->second->texture(use.sampler);
+    auto& [source, orphaned] = found->second;
+    orphaned = false;
+    source->refresh(image.version, stream);
+    return source->texture(use.sampler);
+}
+
+void Textures::orphan(core::Address start, std::size_t bytes) noexcept {
+    const std::scoped_lock lock(mutex_);
+    std::for_each(sources_.lower_bound(start), sources_.lower_bound(start + bytes),
+                  [](auto& entry) { entry.second.orphaned = true; });
 }
 
 void Textures::forget(core::Address start, std::size_t bytes) noexcept {

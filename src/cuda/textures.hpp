@@ -18,15 +18,22 @@ public:
     /// current.
     TextureHandle find(const WeftImage& image, const TextureUse& use, StreamHandle stream);
 
+    /// Notes that the images in this memory are gone. A like image may take theirs over, and any other drops them.
+    void orphan(core::Address start, std::size_t bytes) noexcept;
     /// Drops those of images in memory that is about to be freed.
     void forget(core::Address start, std::size_t bytes) noexcept;
 
 private:
     class Source;
 
+    struct Entry {
+        std::unique_ptr<Source> source;
+        bool orphaned = false;
+    };
+
     Context& context_;
     std::mutex mutex_;
-    std::multimap<core::Address, std::unique_ptr<Source>> sources_;
+    std::multimap<core::Address, Entry> sources_;
 };
 
 } // namespace weft::cuda

@@ -121,6 +121,28 @@ TEST(Gpu, PinnedMemoryServesTransfers) {
     device().finish();
 }
 
+TEST(Gpu, ReleasedImagesOfOddSizesLeaveNoCopies) {
+    REQUIRE_GPU();
+    const Kernel kernel = device().kernel(R"(
+        kernel void k(global float* out, read_only image2d_t image) {
+            const sampler_t linear = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
+            *out = read_imagef(image, linear, (float2)(9.0f, 9.0f)).x;
+        })");
+    const auto out = device().buffer<float>(1);
+    // Together they are larger than the GPU's memory, and so nearly alike that each reuses the last one's block.
+    constexpr size_t side = 4097;
+    const size_t images = device().info<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE) / (side * side * sizeof(cl_float4)) + 1;
+    for (size_t i = 0; i < images; ++i) {
+        const size_t origin[3] = {};
+        const size_t region[3] = {side + 2 * (i % 32), side + i / 32, 1};
+        const Memory image = device().image2D({CL_RGBA, CL_FLOAT}, region[0], region[1]);
+        const cl_float4 colour{{static_cast<float>(i)}};
+        ASSERT_SUCCESS(clEnqueueFillImage(device().queue(), image, &colour, origin, region, 0, nullptr, nullptr));
+        kernel.run({.global = {1}}, out, image);
+        ASSERT_EQ(out.read()[0], colour.s[0]);
+    }
+}
+
 TEST(Gpu, AtomicSumsKeepDenormals) {
     REQUIRE_GPU();
     REQUIRE("cl_ext_float_atomics");

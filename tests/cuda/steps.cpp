@@ -85,6 +85,30 @@ TEST(Steps, AnUpdateUnderTwoConditionsIsChosenOnce) {
     EXPECT_EQ(occurrences(kernel.tuned(), ", 0, %p"), 0);
 }
 
+TEST(Steps, AnIndexThatMayWrapGetsItsOwnAddress) {
+    const TestKernel kernel(R"(
+        kernel void k(global char* out, global const char* in, global const short* places) {
+            const short place = places[get_global_id(0)];
+            global const char* middle = in + 32768;
+            out[get_global_id(0)] = middle[(short)(place + 32749)] + middle[place];
+        })");
+    for (const Ptx& ptx : {kernel.general(), kernel.tuned()}) {
+        EXPECT_EQ(occurrences(ptx, ", 32749;"), 1);
+        EXPECT_EQ(occurrences(ptx, "32749]") + occurrences(ptx, "65517]"), 0);
+    }
+}
+
+TEST(Steps, ShortsAreNegatedBySubtraction) {
+    const TestKernel kernel(R"(
+        kernel void k(global int* out, global const short* in) {
+            out[0] = (short)-in[0];
+            out[1] = (short)abs(in[1]);
+        })");
+    const Ptx ptx = kernel.tuned();
+    EXPECT_EQ(occurrences(ptx, "sub.u16"), 2);
+    EXPECT_EQ(occurrences(ptx, "neg.s16") + occurrences(ptx, "abs.s16"), 0);
+}
+
 TEST(Steps, OnlyKernelsThatCannotTellRunBackwards) {
     const auto reversible = [](std::string_view statement) {
         return TestKernel(fmt::format("kernel void k(global volatile int* flags) {{ {}; }}", statement))

@@ -34,6 +34,7 @@ void retarget(Function& entry, TargetMachine& machine) {
 
 /// Takes constants out of addresses, so that nearby accesses show how far apart they are, and may share a load.
 void shareAddresses(Function& entry, TargetMachine& machine) {
+    hideWrappingIndices(entry);
     // An index that is known not to be negative has been extended in another way than its neighbours.
     for (Instruction& instruction : make_early_inc_range(instructions(entry))) {
         if (!isa<ZExtInst>(instruction) || !instruction.hasNonNeg() || !instruction.getType()->isIntegerTy(64))
@@ -73,6 +74,9 @@ void optimize(Function& entry, const Variant& variant, const Plan& plan, const G
         runPasses(entry, "early-cse", &machine);
     }
     hideConstants(entry);
+    for (Function& function : *entry.getParent())
+        if (!function.isDeclaration())
+            hideWrappingIndices(function);
 }
 
 std::string describe(const Plan& plan) {
@@ -137,7 +141,7 @@ std::optional<Ptx> generatePtx(const Variant& variant, const Gpu& gpu) {
     Ptx ptx{.plan = plan,
             .textures = std::move(textures),
             .entry = entry.getName().str(),
-            .text = emitPtx(*body.module, *machine, plan.caching)};
+            .text = withoutShortNegations(emitPtx(*body.module, *machine, plan.caching))};
     dump(ptx.text, kernel, "ptx");
     return ptx;
 }

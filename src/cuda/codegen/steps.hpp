@@ -8,6 +8,7 @@
 namespace llvm {
 class Function;
 class Module;
+class StringRef;
 class TargetMachine;
 } // namespace llvm
 
@@ -91,6 +92,12 @@ void packByteSums(llvm::Function& entry);
 /// Hides constant operands of approximate instructions from the assembler. It would compute those results exactly,
 /// and so give a variant that knows more other bits.
 void hideConstants(llvm::Function& entry);
+
+/// Keeps the back end from working out one address from another, where their indices may have wrapped.
+void hideWrappingIndices(llvm::Function& function);
+
+/// Spells the negations and magnitudes of 16-bit integers in ways that the assembler gets right.
+std::string withoutShortNegations(llvm::StringRef ptx);
 
 /// Gives each access to a buffer or to local memory the alignment that its offset proves, so that the back end can
 /// join neighbours into wide ones.

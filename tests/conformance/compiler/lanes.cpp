@@ -198,6 +198,33 @@ TEST(WrappingIndices, ASignedValueThatComesRoundOnceInATile) {
     }
 }
 
+TEST(WrappingIndices, OneThatWrapsBesideOneThatDoesNot) {
+    const std::vector<cl_short> places = {0, 18, 19, 32767, -32768, -1};
+    const auto out = device().buffer<int>(places.size());
+    device()
+        .kernel(R"(
+        kernel void test(global int* out, global const int* in, global const short* places) {
+            const short place = places[get_global_id(0)];
+            global const int* middle = in + 32768;
+            out[get_global_id(0)] = middle[(short)(place + 32749)] - middle[place];
+        })")
+        .run({.global = {places.size()}}, out, device().buffer(tabulate<int>(1 << 16, std::identity())),
+             device().buffer(places));
+    EXPECT_TRUE(same(out.read(), std::vector<int>{32749, 32749, -32787, -32787, 32749, 32749}));
+}
+
+TEST(WrappingIndices, TheLeastShortIsItsOwnNegation) {
+    const auto out = device().buffer<int>(2);
+    device()
+        .kernel(R"(
+        kernel void test(global int* out, global const short* in) {
+            out[0] = (short)-in[0];
+            out[1] = (short)abs(in[1]);
+        })")
+        .run({.global = {1}}, out, device().buffer<cl_short>(2, -32768));
+    EXPECT_TRUE(same(out.read(), std::vector<int>(2, -32768)));
+}
+
 TEST(DivisionByZero, NeitherTrapsNorProvesTheDivisorNonZero) {
     const auto divisors = tabulate<int>(96, [](size_t i) { return static_cast<int>(i % 3) - 1; });
     for (const std::string type : {"char", "int", "uint", "long"}) {

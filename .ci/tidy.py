@@ -37,7 +37,8 @@ def passes_joined(flags: Flags, files: list[Path]) -> bool:
     with tempfile.NamedTemporaryFile(suffix=files[0].suffix) as joined:
         Path(joined.name).write_bytes(b"".join(file.read_bytes() for file in files))
         command = [*TIDY, "--checks=-readability-duplicate-include", joined.name, "--", *flags, "-w"]
-        return subprocess.run([*command, f"-iquote{files[0].parent}", f"--embed-dir={files[0].parent}"], capture_output=True).returncode == 0
+        command += [f"-iquote{files[0].parent}", f"--embed-dir={files[0].parent}"]
+        return subprocess.run(command, capture_output=True).returncode == 0
 
 
 def passes(flags: Flags, files: list[Path]) -> bool:

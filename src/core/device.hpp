@@ -4,6 +4,7 @@
 #include "compiler/build.hpp"
 #include "core/heap.hpp"
 #include "core/object.hpp"
+#include "core/program_code.hpp"
 #include "core/stream.hpp"
 
 #include <CL/cl.h>
@@ -19,8 +20,6 @@
 #include <vector>
 
 namespace weft::core {
-
-class Backend;
 
 /// What differs between devices. The rest of clGetDeviceInfo's answers are the same for all.
 struct DeviceInfo {
@@ -101,6 +100,9 @@ public:
     [[nodiscard]] const std::string& extensionNames() const;
     [[nodiscard]] compiler::Dialect dialect() const;
 
+    /// A sub-device runs its parent's code.
+    RecentPrograms& recentPrograms() { return parent_ ? parent_->recentPrograms() : recentPrograms_; }
+
     /// Copies now, outside any queue, and returns when it is done.
     void transfer(const Copy& copy);
 
@@ -110,6 +112,7 @@ private:
     std::vector<cl_device_partition_property> partition_;
     mutable std::once_flag namesJoined_;
     mutable std::string extensionNames_;
+    RecentPrograms recentPrograms_;
     std::mutex transferMutex_;
     std::unique_ptr<Stream> transferStream_;
 };

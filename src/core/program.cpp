@@ -39,8 +39,20 @@ std::string_view firstError(std::string_view log) {
     return log.substr(start, log.find('\n', start) - start);
 }
 
-/// Turns a compiler's result into a build. `shared` carries the executable from one device to the next, which
-/// usually gets the same bitcode.
+/// `shared` carries the executable from one device to the next, which usually gets the same bitcode.
+std::shared_ptr<ProgramCode> codeOf(Device& device, const std::string& bitcode,
+                                    std::shared_ptr<const compiler::Executable>& shared) {
+    std::shared_ptr<ProgramCode> code = device.recentPrograms().find(bitcode);
+    if (!code) {
+        if (!shared || shared->bitcode() != bitcode)
+            shared = std::make_shared<const compiler::Executable>(bitcode);
+        code = std::make_shared<ProgramCode>(device, shared);
+        device.recentPrograms().add(code);
+    }
+    return code;
+}
+
+/// Turns a compiler's result into a build.
 Build assemble(Device& device, compiler::Built built, cl_program_binary_type type,
                std::shared_ptr<const compiler::Executable>& shared) {
     Build build;
@@ -50,9 +62,7 @@ Build assemble(Device& device, compiler::Built built, cl_program_binary_type typ
         return build;
     if (type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
         try {
-            if (!shared || shared->bitcode() != built.bitcode)
-                shared = std::make_shared<const compiler::Executable>(built.bitcode);
-            build.executable = make<DeviceProgram>(device, shared);
+            build.executable = make<DeviceProgram>(device, codeOf(device, built.bitcode, shared));
         } catch (const Error& error) {
             if (error.code() != CL_BUILD_PROGRAM_FAILURE)
                 throw;

@@ -1,7 +1,7 @@
 #include "compiler/compiler_stack.hpp"
 #include "compiler/spirv.hpp"
 #include "core/binary.hpp"
-#include "core/device_program.hpp"
+#include "core/program_code.hpp"
 #include "inspect/sample_launch.hpp"
 #include "inspect/tasks.hpp"
 #include "support/error.hpp"
@@ -45,7 +45,7 @@ std::string named(std::string_view source, std::string_view file) {
     return directive.append("\"\n").append(source);
 }
 
-core::Ref<core::DeviceProgram> build(const CompileRequest& request, core::Device& device) {
+core::ProgramCode build(const CompileRequest& request, core::Device& device) {
     const std::string contents = readFile(request.file);
     compiler::Built built;
     if (contents.starts_with("\x03\x02\x23\x07") || contents.starts_with("\x07\x23\x02\x03")) {
@@ -57,7 +57,7 @@ core::Ref<core::DeviceProgram> build(const CompileRequest& request, core::Device
     }
     fmt::print(stderr, "{}", built.log);
     require(!built.bitcode.empty(), CL_BUILD_PROGRAM_FAILURE, "{} does not compile", request.file);
-    return core::make<core::DeviceProgram>(device, std::make_shared<compiler::Executable>(std::move(built.bitcode)));
+    return {device, std::make_shared<const compiler::Executable>(std::move(built.bitcode))};
 }
 
 std::vector<const compiler::KernelInfo*> chooseKernels(const compiler::Executable& program,
@@ -119,8 +119,8 @@ void compile(const CompileRequest& request) {
     const core::Ref<core::Device> device = findDevice(request.device);
     const core::Backend& backend = device->backend();
     const std::string_view ending = dumpEnding(request, backend.target().gpu);
-    const core::Ref<core::DeviceProgram> built = build(request, *device);
-    const compiler::Executable& program = built->executable();
+    const core::ProgramCode built = build(request, *device);
+    const compiler::Executable& program = *built.executable();
     const auto kernels = chooseKernels(program, request);
     require(!kernels.empty() || !dump, CL_INVALID_KERNEL_NAME, "{} has no kernel", request.file);
 

@@ -25,6 +25,10 @@ def test_only_the_launched_kernel_is_compiled_and_only_once() -> None:
     assert builds_of(waiting("launches_one_of_many")) == (2, 1)
 
 
+def test_the_latest_programs_keep_their_code_after_release() -> None:
+    assert builds_of(waiting("builds_again"), WEFT_CACHE="off")[1] == 10
+
+
 def test_a_build_does_not_wait_for_another_threads() -> None:
     assert builds_of(waiting("builds_beside_another")) == (3, 1)
 

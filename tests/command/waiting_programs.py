@@ -36,6 +36,13 @@ def launches_one_of_many() -> None:
         check(session, kernel, 7, n=power, local=1 << power)
 
 
+def builds_again() -> None:
+    """The first source is built three times, and eight others before the last."""
+    session = Session()
+    for count in [1, 1, *range(2, 10), 1]:
+        check(session, cl.Kernel(cl.Program(session.context, kernels(count)).build(), "k0"), 0)
+
+
 def crowd() -> None:
     """Each of many processes damages an entry and then builds, while others are killed at work."""
 

@@ -94,6 +94,24 @@ TEST(Variables, ProgramScopeIsSharedAndMayHoldPointers) {
     EXPECT_THAT(out.read(), ElementsAre(33, 32, 3, 5));
 }
 
+TEST(Variables, ProgramsOfOneSourceShareNone) {
+    REQUIRE("__opencl_c_program_scope_global_variables");
+    const auto out = device().buffer<int>(1);
+    const auto build = [] {
+        return device().kernel("global int calls = 10; kernel void k(global int* out) { *out = ++calls; }",
+                               "-cl-std=CL3.0");
+    };
+    const auto next = [&](const Kernel& kernel) {
+        kernel.run({.global = {1}}, out);
+        return out.read().front();
+    };
+    const Kernel first = build();
+    EXPECT_EQ(next(first), 11);
+    EXPECT_EQ(next(build()), 11);
+    EXPECT_EQ(next(build()), 11);
+    EXPECT_EQ(next(first), 12);
+}
+
 TEST(Variables, Blocks) {
     REQUIRE_WEFT();
     const auto out = device().buffer<int>(4);

@@ -5,6 +5,7 @@
 #include <llvm/Support/MathExtras.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <charconv>
 #include <clocale>
@@ -17,6 +18,7 @@ namespace {
 
 /// Wider fields than any table needs are cut to this, so that one call cannot ask for gigabytes.
 constexpr int maxWidth = 1 << 16;
+constexpr std::size_t usualRoom = 64;
 
 /// Kernels print the same whatever locale the host has set.
 class PlainLocale {
@@ -97,7 +99,10 @@ public:
 
     void append(const PrintedValue& argument, std::string& out) const {
         if (argument.tag.kind == PrintfTag::String) {
-            print(out, "s", precision_, std::string(argument.bytes).c_str());
+            if (conversion_.flags.empty())
+                pad(out, argument.bytes.substr(0, precision_ < 0 ? std::string_view::npos : precision_));
+            else
+                print(out, "s", precision_, std::string(argument.bytes).c_str());
             return;
         }
         for (unsigned element = 0; element < argument.tag.elements; ++element) {
@@ -113,18 +118,23 @@ private:
         const unsigned bitCount = integerBits(argument.tag);
         const std::uint64_t bits = argument.bits(element);
         if (specifier == 'd' || specifier == 'i') {
-            print(out, "lld", precision_, static_cast<long long>(llvm::SignExtend64(bits, bitCount)));
+            const long long value = llvm::SignExtend64(bits, bitCount);
+            if (precision_ >= 0 || !printPlain(out, value))
+                print(out, "lld", precision_, value);
         } else if (std::strchr("ouxX", specifier) != nullptr) {
-            print(out, std::string("ll") + specifier, precision_,
-                  static_cast<unsigned long long>(bits & llvm::maskTrailingOnes<std::uint64_t>(bitCount)));
+            const unsigned long long value = bits & llvm::maskTrailingOnes<std::uint64_t>(bitCount);
+            if (specifier != 'u' || precision_ >= 0 || !printPlain(out, value))
+                print(out, std::string("ll") + specifier, precision_, value);
         } else if (specifier == 'c') {
             print(out, "c", -1, static_cast<int>(bits));
         } else if (specifier == 'p' || specifier == 's') {
             print(out, "s", -1, ("0x" + llvm::utohexstr(bits, true, 16)).c_str());
         } else {
             // The sign of a NaN depends on the instruction that made it.
-            const double value = argument.real(element);
-            print(out, std::string(1, specifier), precision_, std::isnan(value) ? std::fabs(value) : value);
+            const double given = argument.real(element);
+            const double value = std::isnan(given) ? std::fabs(given) : given;
+            if (specifier != 'f' || !printPlain(out, value, std::chars_format::fixed, precision_ < 0 ? 6 : precision_))
+                print(out, std::string(1, specifier), precision_, value);
         }
     }
 
@@ -135,6 +145,23 @@ private:
         return conversion_.length == "h" ? 16 : tag.elementBytes * 8;
     }
 
+    void pad(std::string& out, std::string_view text) const {
+        const std::size_t gap = std::max(std::abs(width_) - static_cast<int>(text.size()), 0);
+        out.append(width_ > 0 ? gap : 0, ' ').append(text).append(width_ < 0 ? gap : 0, ' ');
+    }
+
+    /// For the commonest conversions, to_chars gives printf's text in a fraction of its time. False if it cannot.
+    template <typename... Arguments>
+    bool printPlain(std::string& out, Arguments... arguments) const {
+        if (!conversion_.flags.empty())
+            return false;
+        std::array<char, usualRoom> text{};
+        const auto [end, error] = std::to_chars(text.data(), text.data() + text.size(), arguments...);
+        if (error == std::errc{})
+            pad(out, {text.data(), end});
+        return error == std::errc{};
+    }
+
     template <typename T>
     void print(std::string& out, const std::string& suffix, int precision, T value) const {
         const std::string format = "%" + std::string(conversion_.flags) + "*.*" + suffix;
@@ -143,7 +170,6 @@ private:
             out.resize(start + room);
             return std::max(std::snprintf(out.data() + start, room + 1, format.c_str(), width_, precision, value), 0);
         };
-        constexpr std::size_t usualRoom = 64;
         const std::size_t size = printInto(usualRoom);
         out.resize(start + (size > usualRoom ? printInto(size) : size));
     }

@@ -25,6 +25,20 @@ TEST(Printf, Scalars) {
               "1.500000 1.23e+03 0.25   -2.000 0x1.8p+0 INF");
 }
 
+TEST(Printf, NumbersAreAsInC) {
+    const Kernel kernel = device().kernel(R"(kernel void k(float x, int n) {
+        printf("%f|%.0f|%12.3f|%-12.3f|%.30f|%d|%7d|%.4d|%u|%12u", x, x, x, x, x, n, n, n, n, n);
+    })");
+    for (const float x : {0.0F, -0.0F, 0.5F, 1.5F, 2.5F, -0.0004F, 0.0625F, 1e-40F, 3e38F, INFINITY, -INFINITY, NAN}) {
+        const int n = std::bit_cast<int>(x) >> 12;
+        std::array<char, 512> expected{};
+        ASSERT_GT(std::snprintf(expected.data(), expected.size(), "%f|%.0f|%12.3f|%-12.3f|%.30f|%d|%7d|%.4d|%u|%12u", x,
+                                x, x, x, x, n, n, n, n, n),
+                  0);
+        EXPECT_EQ(output(kernel, 1, x, n), expected.data());
+    }
+}
+
 TEST(Printf, Vectors) {
     EXPECT_EQ(printed(R"("%v2hhd %#v3hx %v2lu", (char2)(-1, 2), (ushort3)(1, 2, 255), (ulong2)(one, ULONG_MAX))"),
               "-1,2 0x1,0x2,0xff 1,18446744073709551615");

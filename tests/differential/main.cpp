@@ -73,7 +73,8 @@ void addOptions(CLI::App& app, Options& o) {
     app.add_option("--timeout", o.timeout, "Seconds that one run may take")->capture_default_str();
     app.add_option("--edits", o.edits, "Repeat the shrinking that a saved kernel records");
     app.add_flag("--print", o.print, "Print the kernels and run nothing");
-    app.add_flag("--in-process", o.inProcess, "Run the first combination alone with no child process, for a debugger");
+    app.add_flag("--in-process", o.inProcess,
+                 "Run the first combination alone with no child process, for a debugger or for speed on a GPU");
     app.add_flag("--skip-if-absent", o.skipIfAbsent, "With no such device, exit with 77");
 }
 
@@ -144,7 +145,8 @@ private:
             if (outcome.failed()) {
                 ++failed_;
                 fmt::print("FAILED --seeds {} {}: {}\n", seed, setting.options(), outcome.detail);
-                if (!options_.inProcess)
+                // After any other failure, this process may be unable to run another kernel.
+                if (!options_.inProcess || outcome.kind == Outcome::WrongResult)
                     save(seed, program, setting, outcome);
                 return;
             }
@@ -168,19 +170,25 @@ private:
                 return false;
             }
         };
-        std::vector<size_t> edits = options_.edits;
-        std::ranges::copy(shrink(program, stillFails, std::chrono::seconds(options_.shrinkSeconds)),
-                          std::back_inserter(edits));
-
-        std::string repeat = fmt::format("--seeds {} --size {} {}", seed, options_.size, setting.options());
-        if (!options_.without.empty())
-            repeat += fmt::format(" --without {}", fmt::join(options_.without, ","));
-        if (!edits.empty())
-            repeat += fmt::format(" --edits {}", fmt::join(edits, ","));
         std::filesystem::create_directories(options_.failures);
         const auto path = std::filesystem::absolute(options_.failures) / fmt::format("seed-{}.cl", seed);
-        std::ofstream(path) << fmt::format("/* {} */\n// To repeat: {}\n{}", outcome.detail, repeat,
-                                           listing(seed, program));
+        std::vector<size_t> edits = options_.edits;
+        const auto write = [&] {
+            std::string repeat = fmt::format("--seeds {} --size {} {}", seed, options_.size, setting.options());
+            if (!options_.without.empty())
+                repeat += fmt::format(" --without {}", fmt::join(options_.without, ","));
+            if (!edits.empty())
+                repeat += fmt::format(" --edits {}", fmt::join(edits, ","));
+            std::ofstream(path) << fmt::format("/* {} */\n// To repeat: {}\n{}", outcome.detail, repeat,
+                                               listing(seed, program));
+        };
+        // After every edit, since with --in-process the next may hang.
+        const auto applied = [&](size_t edit) {
+            edits.push_back(edit);
+            write();
+        };
+        write();
+        shrink(program, stillFails, applied, std::chrono::seconds(options_.shrinkSeconds));
         fmt::print("  saved as {}\n", path.string());
     }
 

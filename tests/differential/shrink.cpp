@@ -1,5 +1,7 @@
 #include "shrink.hpp"
 
+#include <utility>
+
 namespace differential {
 namespace {
 
@@ -86,26 +88,24 @@ bool applyEdit(Program& program, size_t edit) {
     return Editor(edit).edit(program);
 }
 
-std::vector<size_t> shrink(Program& program, const std::function<bool(const Program&)>& stillFails,
-                           std::chrono::seconds timeLimit) {
+void shrink(Program& program, const std::function<bool(const Program&)>& stillFails,
+            const std::function<void(size_t)>& applied, std::chrono::seconds timeLimit) {
     const auto deadline = std::chrono::steady_clock::now() + timeLimit;
-    std::vector<size_t> edits;
-    size_t editsBeforePass = 0;
+    bool shrankInPass = false;
     for (size_t edit = 0; std::chrono::steady_clock::now() < deadline;) {
         Program candidate = program;
         if (!applyEdit(candidate, edit)) {
-            if (edits.size() == editsBeforePass)
+            if (!std::exchange(shrankInPass, false))
                 break;
-            editsBeforePass = edits.size();
             edit = 0;
         } else if (stillFails(candidate)) {
             program = std::move(candidate);
-            edits.push_back(edit);
+            shrankInPass = true;
+            applied(edit);
         } else {
             ++edit;
         }
     }
-    return edits;
 }
 
 } // namespace differential

@@ -7,10 +7,10 @@
 
 #include "core/background.hpp"
 #include "core/contest.hpp"
+#include "core/tuning.hpp"
 #include "core/variant_builder.hpp"
 #include "support/clock.hpp"
 #include "support/log.hpp"
-#include "support/settings.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -48,22 +48,6 @@ constexpr double winningRatio = 0.96;
 constexpr double gpuWinningRatio = 0.985;
 /// A GPU is given launches long before it runs them. Past this many timed ones, more would tell nothing sooner.
 constexpr unsigned gpuBacklog = 64;
-
-enum class Tuning : std::uint8_t { Background, Always, Never };
-
-Tuning tuningSetting() {
-    static const Tuning tuning = [] {
-        const std::string& text = settings().tuning;
-        if (text == "always")
-            return Tuning::Always;
-        if (text == "never")
-            return Tuning::Never;
-        if (!text.empty() && text != "background")
-            warn("ignoring WEFT_TUNING={}: it is not background, always or never", text);
-        return Tuning::Background;
-    }();
-    return tuning;
-}
 
 /// Readers take no lock; writers hold one between them.
 template <typename T, std::size_t Capacity>
@@ -189,8 +173,12 @@ private:
     /// Gets some variant for a launch that has none.
     void obtain(const Launch& launch) {
         kernel_ = &builder_.prepared();
-        if (tuningSetting() == Tuning::Always && tuned_.all().size() < tunedLimit) {
-            tune(Facts::of(launch, kernel_->factOffsets), launch.header());
+        if (const Tuning& tuning = tuningSetting(); tuning.when == Tuning::Always && tuned_.all().size() < tunedLimit) {
+            const VariantBuilder::Remembered record{.facts = Facts::of(launch, kernel_->factOffsets)};
+            if (auto code = tuning.rival ? builder_.build(record, *tuning.rival, launch.header()) : nullptr)
+                adopt(record, std::move(code));
+            else
+                tune(record.facts, launch.header());
             return;
         }
         if (tunes_ && adoptRemembered(launch))
@@ -335,7 +323,7 @@ private:
         try {
             buildInBackground(urgency, [self = shared_from_this(), build = std::move(build), giveUp, &busy] {
                 try {
-                    // Unless the program has been released meanwhile.
+                    // Unless the program's code has been dropped meanwhile.
                     if (self.use_count() > 1)
                         build();
                 } catch (const std::exception& error) {
@@ -354,7 +342,7 @@ private:
     VariantBuilder builder_;
     const bool onGpu_;
     const unsigned heatSize_;
-    std::atomic<bool> tunes_ = tuningSetting() == Tuning::Background;
+    std::atomic<bool> tunes_ = tuningSetting().when == Tuning::Background;
     /// Held while a launch waits for a build.
     std::mutex obtaining_;
     /// Guards all that is not atomic; never held during a build.

@@ -1,8 +1,12 @@
 // The steps that change how one thread's code uses memory and registers.
+#include "cuda/codegen/steps.hpp"
+
 #include "test_kernel.hpp"
 
 #include <fmt/format.h>
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <llvm/ADT/StringRef.h>
 
 namespace weft::cuda {
 namespace {
@@ -107,6 +111,33 @@ TEST(Steps, ShortsAreNegatedBySubtraction) {
     const Ptx ptx = kernel.tuned();
     EXPECT_EQ(occurrences(ptx, "sub.u16"), 2);
     EXPECT_EQ(occurrences(ptx, "neg.s16") + occurrences(ptx, "abs.s16"), 0);
+}
+
+TEST(Steps, BesideShortExtremesEqualityIsNegatedInequality) {
+    const std::string alone = "\n\tsetp.eq.b16 \t%p2, %rs5, 7;";
+    EXPECT_EQ(withoutFusedExtremes(alone), alone);
+    EXPECT_THAT(withoutFusedExtremes("\tmin.s16 \t%rs5, %rs4, 7;" + alone),
+                testing::HasSubstr("setp.ne.b16 differs, %rs5, 7; not.pred %p2, differs;"));
+}
+
+TEST(Steps, AnEarlyLoadStaysBehindAContinue) {
+    const TestKernel kernel(R"(
+        kernel void k(global uint* out, global const uint* in) {
+            uint draw = get_global_id(0), tries = 0;
+            for (;;) {
+                draw = draw * 1664525 + 1013904223;
+                ++tries;
+                if (draw >= 1000003)
+                    continue;
+                if (in[draw] == 77)
+                    break;
+            }
+            out[get_global_id(0)] = tries;
+        })");
+    const std::string text = kernel.first([](const Plan& plan) { return plan.earlyLoads && !plan.tiled(); }).text;
+    const std::size_t guard = text.find(", 100000");
+    ASSERT_NE(guard, std::string::npos);
+    EXPECT_LT(text.find("bra", guard), text.find("ld.global"));
 }
 
 TEST(Steps, OnlyKernelsThatCannotTellRunBackwards) {

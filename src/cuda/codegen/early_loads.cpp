@@ -2,6 +2,7 @@
 #include "cuda/codegen/accesses.hpp"
 #include "cuda/codegen/steps.hpp"
 
+#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -18,6 +19,14 @@ LoadInst* asMovableLoad(Instruction& instruction) {
     return Accesses::isPlain(instruction) ? dyn_cast<LoadInst>(&instruction) : nullptr;
 }
 
+/// Whether a block can run again before `later` does, as one that ends in a `continue` can.
+bool repeatsBefore(BasicBlock& block, BasicBlock& later) {
+    df_iterator_default_set<BasicBlock*> visited;
+    visited.insert(&later);
+    return any_of(depth_first_ext(&block, visited),
+                  [&](BasicBlock* between) { return is_contained(successors(between), &block); });
+}
+
 class Hoister {
 public:
     Hoister(Function& entry, unsigned registers)
@@ -29,7 +38,8 @@ public:
         const Loop* loop = analyses_.loops.getLoopFor(&block);
         for (const DomTreeNode* node = analyses_.dominators.getNode(&block)->getIDom();
              node && peers.size() < registers_ && postDominators_.dominates(&block, node->getBlock()) &&
-             analyses_.loops.getLoopFor(node->getBlock()) == loop;
+             analyses_.loops.getLoopFor(node->getBlock()) == loop &&
+             !repeatsBefore(*node->getBlock(), peers.empty() ? block : *peers.back());
              node = node->getIDom())
             peers.push_back(node->getBlock());
 

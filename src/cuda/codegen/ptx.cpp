@@ -141,7 +141,7 @@ std::optional<Ptx> generatePtx(const Variant& variant, const Gpu& gpu) {
     Ptx ptx{.plan = plan,
             .textures = std::move(textures),
             .entry = entry.getName().str(),
-            .text = withoutShortNegations(emitPtx(*body.module, *machine, plan.caching))};
+            .text = withoutFusedExtremes(withoutShortNegations(emitPtx(*body.module, *machine, plan.caching)))};
     dump(ptx.text, kernel, "ptx");
     return ptx;
 }

@@ -99,6 +99,9 @@ void hideWrappingIndices(llvm::Function& function);
 /// Spells the negations and magnitudes of 16-bit integers in ways that the assembler gets right.
 std::string withoutShortNegations(llvm::StringRef ptx);
 
+/// Keeps the assembler from fusing a 16-bit minimum or maximum with a comparison, which it gets wrong.
+std::string withoutFusedExtremes(llvm::StringRef ptx);
+
 /// Gives each access to a buffer or to local memory the alignment that its offset proves, so that the back end can
 /// join neighbours into wide ones.
 void raiseAlignments(llvm::Function& entry, const compiler::Variant& variant);

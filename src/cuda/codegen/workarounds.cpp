@@ -72,4 +72,21 @@ std::string withoutShortNegations(StringRef ptx) {
     return text;
 }
 
+// For an H100, CUDA 12.8 to 13.1 at least fuse a 16-bit minimum or maximum with a test of whether it equals its
+// constant operand, and get the opposite answer. They leave a test of inequality alone, and the negation costs nothing.
+std::string withoutFusedExtremes(StringRef ptx) {
+    if (!Regex("(min|max)(\\.relu)?\\.[su]16").match(ptx))
+        return ptx.str();
+    const Regex equality("^\tsetp\\.eq\\.([bsu][0-9]+) \t(%p[0-9]+), (.*);$");
+    std::string text;
+    for (const StringRef line : split(ptx, '\n')) {
+        if (line.starts_with("\tsetp.eq"))
+            text += equality.sub("\t{ .reg .pred differs; setp.ne.\\1 differs, \\3; not.pred \\2, differs; }", line);
+        else
+            text += line;
+        text += '\n';
+    }
+    return text;
+}
+
 } // namespace weft::cuda

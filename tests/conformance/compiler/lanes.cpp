@@ -225,6 +225,21 @@ TEST(WrappingIndices, TheLeastShortIsItsOwnNegation) {
     EXPECT_TRUE(same(out.read(), std::vector<int>(2, -32768)));
 }
 
+TEST(WrappingIndices, AClampedCharIsComparedWithItsLimits) {
+    const auto out = device().buffer<int>(64);
+    device()
+        .kernel(R"(
+        kernel void test(global int* out) {
+            const int id = get_global_id(0);
+            char table[8];
+            for (int i = 0; i < 8; ++i)
+                table[i] = i;
+            out[id] = table[clamp((int)(char)(id * 8), 0, 7)];
+        })")
+        .run({.global = {64}}, out);
+    EXPECT_TRUE(same(out.read(), tabulate<int>(64, [](size_t i) { return i % 32 > 0 && i % 32 < 16 ? 7 : 0; })));
+}
+
 TEST(DivisionByZero, NeitherTrapsNorProvesTheDivisorNonZero) {
     const auto divisors = tabulate<int>(96, [](size_t i) { return static_cast<int>(i % 3) - 1; });
     for (const std::string type : {"char", "int", "uint", "long"}) {

@@ -40,8 +40,8 @@ std::string_view firstError(std::string_view log) {
 }
 
 /// `shared` carries the executable from one device to the next, which usually gets the same bitcode.
-std::shared_ptr<ProgramCode> codeOf(Device& device, const std::string& bitcode,
-                                    std::shared_ptr<const compiler::Executable>& shared) {
+std::shared_ptr<ProgramCode> findOrMakeCode(Device& device, const std::string& bitcode,
+                                            std::shared_ptr<const compiler::Executable>& shared) {
     std::shared_ptr<ProgramCode> code = device.recentPrograms().find(bitcode);
     if (!code) {
         if (!shared || shared->bitcode() != bitcode)
@@ -62,7 +62,7 @@ Build assemble(Device& device, compiler::Built built, cl_program_binary_type typ
         return build;
     if (type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
         try {
-            build.executable = make<DeviceProgram>(device, codeOf(device, built.bitcode, shared));
+            build.executable = make<DeviceProgram>(device, findOrMakeCode(device, built.bitcode, shared));
         } catch (const Error& error) {
             if (error.code() != CL_BUILD_PROGRAM_FAILURE)
                 throw;

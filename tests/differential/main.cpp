@@ -64,7 +64,8 @@ void addOptions(CLI::App& app, Options& o) {
     app.add_option("--without", o.without, "Features to leave out")->check(CLI::IsMember(allFeatures));
     app.add_option("--tile", o.tiles, "Tiles such as 8x2x1, or auto for the driver's choice (default: all)");
     app.add_option("--cpu", o.cpus, "Instruction sets: native, x86-64-v3 and so on")->capture_default_str();
-    app.add_option("--tuning", o.tunings, "Tuned variants, quick ones or both")->capture_default_str();
+    app.add_option("--tuning", o.tunings, "Values of WEFT_TUNING: always, never or a rival's number")
+        ->capture_default_str();
     app.add_option("--sample", o.sample, "How many of those combinations each seed runs; 0 for all")
         ->capture_default_str();
     app.add_option("--failures", o.failures, "The folder that receives failing kernels")->capture_default_str();

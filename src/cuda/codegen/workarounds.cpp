@@ -30,6 +30,13 @@ bool mayWrap(Value* index, ScalarEvolution& evolution) {
                                       evolution.getSCEV(sum->getOperand(1)));
 }
 
+std::string withLinesChanged(StringRef ptx, function_ref<std::string(StringRef)> change) {
+    std::string text;
+    for (const StringRef line : split(ptx, '\n'))
+        text.append(change(line)).append("\n");
+    return text;
+}
+
 } // namespace
 
 // LLVM 22's straight-line strength reduction takes two sign-extended indices to differ as they did before, even where
@@ -57,36 +64,27 @@ void hideWrappingIndices(Function& function) {
 std::string withoutShortNegations(StringRef ptx) {
     const Regex negation("^\tneg\\.s16 \t(%rs[0-9]+), (%rs[0-9]+);$");
     const Regex magnitude("^\tabs\\.s16 \t(%rs[0-9]+), (%rs[0-9]+);$");
-    std::string text;
-    for (const StringRef line : split(ptx, '\n')) {
+    return withLinesChanged(ptx, [&](StringRef line) {
         if (line.starts_with("\tneg.s16"))
-            text += negation.sub("\tsub.u16 \t\\1, 0, \\2;", line);
-        else if (line.starts_with("\tabs.s16"))
-            text += magnitude.sub("\t{ .reg .b16 minus; sub.u16 minus, 0, \\2; max.s16 \\1, \\2, minus; }", line);
-        else if (line.starts_with("\tsub.s16"))
-            text += "\tsub.u16" + line.split("s16").second.str();
-        else
-            text += line;
-        text += '\n';
-    }
-    return text;
+            return negation.sub("\tsub.u16 \t\\1, 0, \\2;", line);
+        if (line.starts_with("\tabs.s16"))
+            return magnitude.sub("\t{ .reg .b16 minus; sub.u16 minus, 0, \\2; max.s16 \\1, \\2, minus; }", line);
+        return line.consume_front("\tsub.s16") ? "\tsub.u16" + line.str() : line.str();
+    });
 }
 
 // For an H100, CUDA 12.8 to 13.1 at least fuse a 16-bit minimum or maximum with a test of whether it equals its
 // constant operand, and get the opposite answer. They leave a test of inequality alone, and the negation costs nothing.
 std::string withoutFusedExtremes(StringRef ptx) {
-    if (!Regex("(min|max)(\\.relu)?\\.[su]16").match(ptx))
+    const auto has = [&](StringRef operation) { return ptx.contains(operation); };
+    if (none_of(std::array{"min.s16", "min.u16", "max.s16", "max.u16", "relu.s16"}, has))
         return ptx.str();
     const Regex equality("^\tsetp\\.eq\\.([bsu][0-9]+) \t(%p[0-9]+), (.*);$");
-    std::string text;
-    for (const StringRef line : split(ptx, '\n')) {
+    return withLinesChanged(ptx, [&](StringRef line) {
         if (line.starts_with("\tsetp.eq"))
-            text += equality.sub("\t{ .reg .pred differs; setp.ne.\\1 differs, \\3; not.pred \\2, differs; }", line);
-        else
-            text += line;
-        text += '\n';
-    }
-    return text;
+            return equality.sub("\t{ .reg .pred differs; setp.ne.\\1 differs, \\3; not.pred \\2, differs; }", line);
+        return line.str();
+    });
 }
 
 } // namespace weft::cuda

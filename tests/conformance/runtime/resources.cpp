@@ -96,7 +96,10 @@ TEST_F(Resources, RunningOutOfAddressSpaceIsAnErrorAndLosesNothing) {
 }
 
 TEST_F(Resources, TenThousandProgramsLeaveNothingBehind) {
-    expectFlatMemory(10'000, [](int) { buildLaunchRelease(incrementSource); });
+    // More sources than a device keeps the code of, so that each program loads its own from the cache.
+    expectFlatMemory(10'000, [](int index) {
+        buildLaunchRelease(fmt::format("{} constant int kind[] = {{{}, {}}};", incrementSource, getpid(), index % 10));
+    });
 }
 
 TEST_F(Resources, ProgramsThatMissTheCacheLeaveNothingBehind) {
